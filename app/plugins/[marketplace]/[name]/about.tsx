@@ -1,0 +1,65 @@
+import type { ReactNode } from "react";
+import { revealControls } from "../../../../lib/format/text.ts";
+import { TRUST_MEANINGS } from "../../../../lib/format/trust.ts";
+import type { PluginDetail } from "../../../../lib/registry/plugins/get-plugin.ts";
+import { searchPath } from "../../../../lib/registry/plugins/search-query.ts";
+import { Facts, Literal } from "../../../_components/facts.tsx";
+import { Section } from "../../../_components/section.tsx";
+
+export function About({ plugin }: { plugin: PluginDetail }): ReactNode {
+  const { id, version, author, license, homepage, keywords, dependencies, source } = plugin;
+  const commit = plugin.releases.find((release) => release.version === version)?.commit;
+  return (
+    <Section title="About">
+      <Facts
+        facts={{
+          Trust: TRUST_MEANINGS[plugin.trust],
+          "Author, by its own word": author && revealControls(author),
+          Licence: license && revealControls(license),
+          Homepage: homepage && (
+            <a href={homepage} rel="nofollow ugc noreferrer" className="link break-all">
+              {new URL(homepage).href.replace(/^https:\/\/|\/$/g, "")}
+            </a>
+          ),
+          "Depends on":
+            dependencies.length > 0 &&
+            dependencies.map(({ marketplace, name, range }, at) => (
+              <p key={at}>
+                <a href={`/plugins/${marketplace ?? plugin.marketplace}/${name}`} className="link">
+                  {name}
+                </a>{" "}
+                {range && <Literal text={range} />}
+              </p>
+            )),
+          Keywords: keywords.length > 0 && (
+            <span className="mt-1 flex flex-wrap gap-1.5">
+              {keywords.map((q) => (
+                <a
+                  key={q}
+                  href={searchPath("/search", { q })}
+                  className="bg-well text-muted hover:text-ink min-w-0 rounded px-2 py-0.5 text-xs leading-5"
+                >
+                  {revealControls(q)}
+                </a>
+              ))}
+            </span>
+          ),
+          Source: source && <Literal text={source} />,
+          Commit: !source && commit && <Literal text={commit} />,
+          Digest: <Literal text={plugin.digest} />,
+          Download: (
+            <>
+              <a href={plugin.archive} className="link">
+                Archive
+              </a>{" "}
+              ·{" "}
+              <a href={`/api/v1/plugins/${id}/spec?version=${encodeURIComponent(version)}`} className="link">
+                Install spec
+              </a>
+            </>
+          ),
+        }}
+      />
+    </Section>
+  );
+}

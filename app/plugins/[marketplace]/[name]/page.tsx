@@ -1,0 +1,89 @@
+import type { Metadata } from "next";
+import { cache, type ReactNode } from "react";
+import { requestedVersionInQuery } from "../../../../lib/format/identity.ts";
+import { revealControls } from "../../../../lib/format/text.ts";
+import { getPlugin, getReadme, type PluginDetail } from "../../../../lib/registry/plugins/get-plugin.ts";
+import { CommandLine } from "../../../_components/command-line.tsx";
+import { Notice } from "../../../_components/notice.tsx";
+import { Section } from "../../../_components/section.tsx";
+import { TrustBadge } from "../../../_components/trust-badge.tsx";
+import { orNotFound, pageContext, registryFlag, type SearchParams } from "../../../_lib/context.ts";
+import { firstValue } from "../../../_lib/search-params.ts";
+import { About } from "./about.tsx";
+import { ComponentList } from "./component-list.tsx";
+import { ReadmeView } from "./readme-view.tsx";
+import { ReleaseList } from "./release-list.tsx";
+import { WhatItRuns } from "./what-it-runs.tsx";
+
+interface Props {
+  params: Promise<{ marketplace: string; name: string }>;
+  searchParams: Promise<SearchParams>;
+}
+
+const readOnce = cache(
+  async (marketplace: string, name: string, version: string | undefined): Promise<PluginDetail> => {
+    const context = await pageContext();
+    return orNotFound(() => getPlugin(context, { marketplace, name }, requestedVersionInQuery(version)));
+  },
+);
+
+async function pluginOf({ params, searchParams }: Props): Promise<PluginDetail> {
+  const { marketplace, name } = await params;
+  return readOnce(marketplace, name, firstValue((await searchParams).version));
+}
+
+export async function generateMetadata(props: Props): Promise<Metadata> {
+  const { id, description } = await pluginOf(props);
+  return { title: id, description };
+}
+
+export default async function PluginPage(props: Props): Promise<ReactNode> {
+  const plugin = await pluginOf(props);
+  const { id, marketplace, name, version, description } = plugin;
+  const current = plugin.releases.find((release) => release.current);
+  const isCurrent = current?.version === version;
+  return (
+    <div className="space-y-8">
+      <header className="max-w-3xl space-y-2">
+        <a href={`/marketplaces/${marketplace}`} className="link text-sm">
+          {marketplace}
+        </a>
+        <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
+          <h1 className="min-w-0 text-3xl font-semibold tracking-tight">{name}</h1>
+          <span className="text-muted min-w-0 font-mono text-sm">{version}</span>
+          <TrustBadge trust={plugin.trust} />
+        </div>
+        {description && <p className="text-muted text-base">{revealControls(description)}</p>}
+      </header>
+      {!current && <Notice>Its marketplace no longer lists this plugin. Its releases still install by version.</Notice>}
+      {current && !isCurrent && (
+        <Notice>
+          This is not the current release, which is{" "}
+          <a href={`/plugins/${id}`} className="underline">
+            {current.version}
+          </a>
+          .
+        </Notice>
+      )}
+
+      <div className="grid gap-10 lg:grid-cols-[1fr_18rem]">
+        <div className="min-w-0 space-y-8">
+          <Section title="Install">
+            <CommandLine command={`plugport install ${id}${isCurrent ? "" : `@${version}`}${await registryFlag()}`} />
+            <p className="text-muted mt-2 text-sm">
+              Run <code className="text-ink font-mono text-[13px]">plugport trust yes</code> once in your project first.
+              Nothing runs until <code className="text-ink font-mono text-[13px]">plugport enable {name}</code>.
+            </p>
+          </Section>
+          <WhatItRuns capabilities={plugin.capabilities} />
+          <ReadmeView readme={await getReadme(await pageContext(), plugin)} />
+          <ComponentList components={plugin.components} />
+        </div>
+        <div className="min-w-0 space-y-8">
+          <ReleaseList plugin={plugin} />
+          <About plugin={plugin} />
+        </div>
+      </div>
+    </div>
+  );
+}

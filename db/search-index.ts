@@ -1,0 +1,43 @@
+// Everything that is particular to FTS5. Drizzle cannot describe a virtual table, so a migration makes it.
+import { eq, sql, type SQL } from "drizzle-orm";
+import { integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type { Connection } from "./database.ts";
+import { placeholders, prepared } from "./prepared.ts";
+
+export const searchIndex = sqliteTable("plugin_search", {
+  pluginId: integer("rowid"),
+  name: text(),
+  keywords: text(),
+  description: text(),
+  components: text(),
+});
+
+export type SearchText = Record<"name" | "keywords" | "description" | "components", string>;
+
+const MOST_WORDS = 16;
+
+/** Lower is better. The weights follow the order of the columns. */
+export const searchRank = sql`bm25(${searchIndex}, 10, 4, 3, 1)`;
+
+/** Every word must match, whole or as a prefix. Only letters and digits reach FTS5, whose own syntax would throw. */
+export function matchesText(query: string): SQL {
+  const words = (query.match(/[\p{L}\p{N}\p{M}]+/gu) ?? []).slice(0, MOST_WORDS);
+  return sql`${searchIndex} match ${words.map((word) => `"${word}"*`).join(" ") || '""'}`;
+}
+
+const remove = prepared((connection) =>
+  connection.delete(searchIndex).where(eq(searchIndex.pluginId, sql.placeholder("pluginId"))),
+);
+const insert = prepared((connection) =>
+  connection.insert(searchIndex).values(placeholders("pluginId", "name", "keywords", "description", "components")),
+);
+
+/** Null takes the plugin out of search. */
+export async function setSearchText(
+  transaction: Connection,
+  pluginId: number,
+  searchText: SearchText | null,
+): Promise<void> {
+  await remove(transaction).execute({ pluginId });
+  if (searchText) await insert(transaction).execute({ pluginId, ...searchText });
+}

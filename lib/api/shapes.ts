@@ -1,0 +1,169 @@
+// The API's answers. Each is typed as the domain's own interface, so the description cannot drift from the code.
+import * as z from "zod";
+import { CAPABILITY_KINDS, FORMATS, RELEASE_STATUSES, TRUST_LEVELS, type InstallSpec } from "../format/model.ts";
+import { ENTRY_CHANGES, ENTRY_STATUSES, JOB_STATUSES } from "../format/reports.ts";
+import type { IndexReport, Job, Marketplace, SearchResult } from "../format/reports.ts";
+import type { PluginDetail } from "../registry/plugins/get-plugin.ts";
+import { Download } from "./route.ts";
+
+/** The shapes that have a name of their own in the OpenAPI description. */
+export const NAMED_SHAPES = z.registry<{ id: string }>();
+
+function named<Shape extends z.ZodType>(id: string, shape: Shape): Shape {
+  NAMED_SHAPES.add(shape, { id });
+  return shape;
+}
+
+const text = z.string();
+const maybeText = text.nullable();
+const count = z.number();
+const time = text.meta({ format: "date-time" });
+const failure = { code: text, hint: text.describe("How to mend it.") };
+const listing = {
+  description: text,
+  author: maybeText,
+  license: maybeText,
+  homepage: maybeText,
+  category: maybeText,
+  keywords: z.array(text),
+};
+const identity = {
+  version: text.describe("Names this content for ever on this registry."),
+  declaredVersion: maybeText,
+  release: text.describe("SHA-256 of the canonical JSON of digest, declaredVersion, format and entry."),
+  digest: text.describe("SHA-256 over the files' hashes, modes and paths."),
+  status: z.enum(RELEASE_STATUSES),
+};
+
+export const trust = named("Trust", z.enum(TRUST_LEVELS));
+export const problem = named("Problem", z.object({ type: text, title: text, status: count, detail: text, ...failure }));
+export const download = z.instanceof(Download);
+
+const capability = named(
+  "Capability",
+  z.object({ kind: z.enum(CAPABILITY_KINDS), detail: text, file: text, label: text.optional() }),
+);
+const diagnostic = named(
+  "Diagnostic",
+  z.object({
+    severity: z.enum(["error", "warning"]),
+    message: text,
+    ...failure,
+    file: text.optional(),
+    line: count.optional(),
+    column: count.optional(),
+  }),
+);
+
+export const installSpec = named(
+  "InstallSpec",
+  z.object({
+    id: text,
+    ...identity,
+    format: z.enum(FORMATS),
+    archive: text.describe("A path on this registry."),
+    source: maybeText.describe("The upstream, pinned to a commit. Null for a path on the registry's machine."),
+    entry: z.record(text, z.unknown()).describe("The marketplace entry's fields that change behaviour."),
+    dependencies: z.array(z.object({ name: text, marketplace: maybeText, range: maybeText })),
+    capabilities: z.array(capability),
+    trust,
+  }),
+) satisfies z.ZodType<InstallSpec>;
+
+const prompts = z.array(named("Prompt", z.object({ name: text, description: text, file: text })));
+const servers = z.array(z.object({ name: text, file: text }));
+
+export const plugin: z.ZodType<PluginDetail> = named(
+  "Plugin",
+  z.object({
+    ...installSpec.shape,
+    ...listing,
+    marketplace: text,
+    name: text,
+    status: z.literal("ok"),
+    listed: z.boolean(),
+    readme: maybeText.describe("Its path in the archive."),
+    components: z.object({
+      skills: prompts,
+      commands: prompts,
+      agents: prompts,
+      outputStyles: prompts,
+      hooks: z.array(z.object({ event: text, matcher: maybeText, type: text, file: text })),
+      mcpServers: servers,
+      lspServers: servers,
+    }),
+    releases: z.array(z.object({ ...identity, commit: maybeText, current: z.boolean(), createdAt: time })),
+  }),
+);
+
+const facet = z.array(z.object({ value: text, count }));
+
+export const searchResult: z.ZodType<SearchResult> = named(
+  "SearchResult",
+  z.object({
+    plugins: z.array(
+      z.object({
+        id: text,
+        marketplace: text,
+        name: text,
+        version: text,
+        trust,
+        ...listing,
+        runs: z.partialRecord(z.enum(CAPABILITY_KINDS), count),
+      }),
+    ),
+    total: count,
+    facets: z.object({ trust: facet, marketplace: facet, category: facet }),
+    next: maybeText.describe("The path of the next page."),
+  }),
+);
+
+export const report: z.ZodType<IndexReport> = named(
+  "IndexReport",
+  z.object({
+    marketplace: text,
+    commit: maybeText,
+    private: z.boolean(),
+    plugins: z.array(
+      z.object({
+        name: text,
+        status: z.enum(ENTRY_STATUSES),
+        version: maybeText,
+        change: z.enum(ENTRY_CHANGES).nullable(),
+        diagnostics: z.array(diagnostic),
+      }),
+    ),
+    delisted: z.array(text),
+    diagnostics: z.array(diagnostic),
+  }),
+);
+
+export const marketplace = named(
+  "Marketplace",
+  z.object({
+    name: text,
+    description: text,
+    owner: maybeText,
+    source: maybeText,
+    trust,
+    claimedTrust: trust.nullable(),
+    private: z.boolean(),
+    commit: maybeText,
+    pluginCount: count,
+    lastAttemptAt: time,
+    lastSuccessAt: time,
+    error: maybeText.describe("Why the last attempt failed."),
+  }),
+) satisfies z.ZodType<Marketplace>;
+
+export const job: z.ZodType<Job> = named(
+  "Job",
+  z.object({
+    id: count,
+    source: text,
+    status: z.enum(JOB_STATUSES),
+    progress: z.object({ step: z.enum(["fetching", "reading", "publishing"]), done: count, total: count }).nullable(),
+    report: report.nullable(),
+    error: z.object({ message: text, ...failure }).nullable(),
+  }),
+);

@@ -1,0 +1,22 @@
+import { present, type CommonOptions } from "../command.ts";
+import { openHost } from "../open-host.ts";
+import { bold } from "../terminal.ts";
+import { capabilitiesView, stateOf, titleOf } from "../views/plugin.ts";
+
+export async function trust(answer: string, options: CommonOptions): Promise<void> {
+  const host = await openHost(options);
+  const approved = answer === "yes" ? await host.trust() : [];
+  if (answer === "no") await host.untrust();
+  const trusted = await host.isTrusted();
+  present(options, { project: host.project, trusted }, () => [
+    [
+      bold(host.project),
+      trusted ? " is trusted: its enabled plugins run with your rights." : " is not trusted: its plugins do not run.",
+    ],
+    ...approved.flatMap((plugin) => [
+      "",
+      ["Approved ", titleOf(plugin), " ", stateOf(plugin)],
+      ...capabilitiesView(plugin.capabilities),
+    ]),
+  ]);
+}

@@ -1,0 +1,69 @@
+import { formatPlace } from "../../format/diagnostics.ts";
+import type { Diagnostic } from "../../format/model.ts";
+import type { EntryReport, IndexReport } from "../../format/reports.ts";
+import { plural } from "../../format/text.ts";
+import { bold, dim, styled, table, type Line, type Part } from "../terminal.ts";
+
+export function indexReportView(report: IndexReport, registry: string): Line[] {
+  const { marketplace, commit, plugins, delisted } = report;
+  const count = (test: (entry: EntryReport) => boolean): number => plugins.filter(test).length;
+  const own = plugins.filter(({ status }) => status !== "remote");
+  const remote = plugins.filter(({ status }) => status === "remote").map(({ name }) => name);
+  const rows = table(own.map((entry) => [markOf(entry), entry.name, entry.version ?? "", dim(outcomeOf(entry))]));
+
+  const tallies: [number, string][] = [
+    [count(({ change }) => change === "added"), "added"],
+    [count(({ change }) => change === "updated"), "updated"],
+    [delisted.length, "delisted"],
+    [count(({ status }) => status === "invalid"), "invalid"],
+    [count(({ status }) => status === "unsupported"), "unsupported"],
+    [remote.length, "not fetched"],
+  ];
+  const summary = tallies.filter(([amount]) => amount > 0).map(([amount, word]) => `${amount} ${word}`);
+  if (!plugins.some(({ change }) => change === "added" || change === "updated") && delisted.length === 0)
+    summary.unshift("nothing changed");
+  return [
+    ...diagnosticsView(report.diagnostics, ""),
+    ...own.flatMap((entry, index) => [rows[index] ?? [], ...diagnosticsView(entry.diagnostics, "     ")]),
+    ...(remote.length > 0
+      ? ["", "These entries point outside the repository, and are not fetched:", dim(remote.join(", "))]
+      : []),
+    ...(delisted.length > 0 ? ["", `No longer listed: ${delisted.join(", ")}`] : []),
+    "",
+    [
+      bold(marketplace),
+      `${commit ? ` at ${commit.slice(0, 8)}` : ""} lists ${plural(
+        count(({ version }) => version !== null),
+        "plugin",
+      )}: ${summary.join(", ")}.`,
+    ],
+    report.private
+      ? "Fetching it took credentials, so only requests with the operator's token can see it."
+      : styled("cyan", `${registry}/marketplaces/${marketplace}`),
+  ];
+}
+
+/** Repeats of one code are counted, not listed; --json has them all. */
+export function diagnosticsView(diagnostics: Diagnostic[], indent: string): Line[] {
+  return diagnostics.flatMap((diagnostic): Line[] => {
+    const { severity, code, message, hint } = diagnostic;
+    const alike = severity === "error" ? [diagnostic] : diagnostics.filter((other) => other.code === code);
+    if (alike[0] !== diagnostic) return [];
+    const place = formatPlace(diagnostic);
+    const more = alike.length > 1 ? ` (and ${alike.length - 1} more like it)` : "";
+    return [
+      [indent, styled(severity === "error" ? "red" : "yellow", severity), ` ${message}${more} `, dim(hint)],
+      ...(place ? [[indent, dim(`  at ${place}`)]] : []),
+    ];
+  });
+}
+
+function markOf({ status }: EntryReport): Part {
+  return status === "ok" ? styled("green", "✓") : status === "invalid" ? styled("red", "✗") : styled("yellow", "-");
+}
+
+function outcomeOf({ status, change }: EntryReport): string {
+  if (change === "kept")
+    return `${status === "ok" ? "its marketplace file is broken" : status}; the earlier release stays current`;
+  return change ?? status;
+}

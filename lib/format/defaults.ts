@@ -1,0 +1,3 @@
+export const DEFAULT_HOST = "127.0.0.1";
+export const DEFAULT_PORT = 4680;
+export const DEFAULT_REGISTRY = `http://${DEFAULT_HOST}:${DEFAULT_PORT}`;

@@ -1,0 +1,25 @@
+/** A failure that a user can meet and mend. Bugs stay ordinary errors. */
+export class PlugportError extends Error {
+  override readonly name = "PlugportError";
+
+  constructor(
+    readonly code: string,
+    message: string,
+    readonly hint: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Goes by name, because Next's bundles each hold their own copy of the class. */
+export function isPlugportError(error: unknown): error is PlugportError {
+  return error instanceof Error && error.name === "PlugportError";
+}
+
+export function errorCode(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error ? String(error.code) : undefined;
+}
+
+export function errorMessage(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,72 @@
+import type { ErrorObject } from "ajv";
+import { InputError } from "../diagnostics.ts";
+import { quote } from "../text.ts";
+import type { JsonNode } from "./json-node.ts";
+
+export interface Validator<T = unknown> {
+  (value: unknown): value is T;
+  errors?: ErrorObject[] | null;
+}
+
+export interface SchemaProblem {
+  code: "unknown-key" | "missing-field" | "invalid-field";
+  /** The top-level key that the problem is under. */
+  field: string;
+  message: string;
+  hint: string;
+  node: JsonNode;
+}
+
+/** Ajv's errors, each with the value found, where it stands, and the schema's own words on what belongs there. */
+export function schemaProblems(validate: Validator, root: JsonNode): SchemaProblem[] {
+  if (validate(root.value)) return [];
+  return (validate.errors ?? []).filter(({ keyword }) => keyword !== "if").map((error) => describe(error, root));
+}
+
+/** The value, typed, or the first problem thrown. */
+export function requireValid<T>(validate: Validator<T>, root: JsonNode): T {
+  const { value } = root;
+  if (validate(value)) return value;
+  const [problem] = schemaProblems(validate, root);
+  throw new InputError(
+    problem?.code ?? "invalid-field",
+    problem?.message ?? "",
+    problem?.hint ?? "",
+    (problem?.node ?? root).place,
+  );
+}
+
+function describe(error: ErrorObject, root: JsonNode): SchemaProblem {
+  const params: Record<string, unknown> = error.params;
+  const unknownKey = params.unevaluatedProperty ?? params.additionalProperty;
+  const named = unknownKey ?? params.missingProperty ?? error.propertyName;
+  const keys = error.instancePath
+    .split("/")
+    .slice(1)
+    .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+  if (typeof named === "string") keys.push(named);
+  const node = keys.reduce((parent, key) => parent.get(Array.isArray(parent.value) ? Number(key) : key), root);
+  const name = keys.length > 0 ? quote(keys.join(".")) : "The value";
+  const description: unknown = error.parentSchema?.description;
+  const common = {
+    field: keys[0] ?? "",
+    node,
+    hint: typeof description === "string" ? description : "Correct the value.",
+  };
+
+  if (unknownKey !== undefined) {
+    return {
+      ...common,
+      code: "unknown-key",
+      message: `${name} is not a known key.`,
+      hint: "Check its spelling, or remove it.",
+    };
+  }
+  if (error.keyword === "required") return { ...common, code: "missing-field", message: `${name} is missing.` };
+  const rule = error.keyword === "type" ? `must be of type ${[params.type].flat().join(" or ")}` : error.message;
+  return {
+    ...common,
+    code: "invalid-field",
+    message: `${name} is ${quote(error.propertyName ?? node.value)}, but ${rule}.`,
+  };
+}

@@ -1,0 +1,29 @@
+import type { JsonNode } from "../json/json-node.ts";
+import { compareText, shellWord } from "../text.ts";
+
+/** A declared `command` with its `env` and `args`, as one would type it. The environment can decide what runs. */
+export function commandLine(node: JsonNode): string | null {
+  const [program, ...leading] = node.get("command").texts();
+  if (program === undefined) return null;
+  const variables = Object.entries(environmentOf(node))
+    .toSorted(([a], [b]) => compareText(a, b))
+    .map(([name, value]) => `${name}=${shellWord(value)}`);
+  return [...variables, program, ...[...leading, ...argumentsOf(node)].map(shellWord)].join(" ");
+}
+
+export function argumentsOf(node: JsonNode): string[] {
+  return node.get("args").items().map(wordOf);
+}
+
+export function environmentOf(node: JsonNode): Record<string, string> {
+  return Object.fromEntries(
+    node
+      .get("env")
+      .entries()
+      .map(([name, value]) => [name, wordOf(value)]),
+  );
+}
+
+function wordOf({ value }: JsonNode): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}

@@ -1,0 +1,55 @@
+import { parseDocument } from "yaml";
+import { isObject } from "../json/json-node.ts";
+import { LIMITS } from "../limits.ts";
+import type { JsonObject } from "../model.ts";
+
+export interface FrontMatter {
+  fields: JsonObject;
+  body: string;
+  /** Keys whose values strict YAML rejects, and that were read as plain text. */
+  looseKeys: string[];
+}
+
+/** Splits a Markdown file. Null when its front matter is too large to read. */
+export function splitFrontMatter(markdown: string): FrontMatter | null {
+  const text = markdown.replaceAll("\r\n", "\n");
+  const opening = /^\s*---[ \t]*\n/.exec(text)?.[0];
+  const rest = text.slice(opening?.length);
+  const closing = opening === undefined ? null : /^---[ \t]*(?:\n|$)/m.exec(rest);
+  if (!closing) return { fields: {}, body: text, looseKeys: [] };
+  if (closing.index > LIMITS.manifestBytes) return null;
+
+  const yaml = rest.slice(0, closing.index);
+  const body = rest.slice(closing.index + closing[0].length);
+  const strict = parseMapping(yaml);
+  if (strict) return { fields: strict, body, looseKeys: [] };
+
+  // Hosts accept an unquoted ": " or "[a] [b]" in a value, so each key is read by itself, as text if need be.
+  const looseKeys: string[] = [];
+  const pairs = yaml.split(/^(?=[\w-]+[ \t]*:)/m).flatMap((block): [string, unknown][] => {
+    const parsed = parseMapping(block);
+    if (parsed) return Object.entries(parsed);
+    const [, key, value = ""] = /^([\w-]+)[ \t]*:(.*)$/s.exec(block) ?? [];
+    if (!key) return [];
+    looseKeys.push(key);
+    return [[key, value.trim()]];
+  });
+  return { fields: Object.fromEntries(pairs), body, looseKeys };
+}
+
+function parseMapping(yaml: string): JsonObject | null {
+  try {
+    const document = parseDocument(yaml, {
+      schema: "failsafe",
+      uniqueKeys: false,
+      prettyErrors: false,
+      logLevel: "silent",
+    });
+    if (document.errors.length > 0) return null;
+    // Through JSON, so that an alias that contains itself fails here and not in a later step.
+    const value: unknown = JSON.parse(JSON.stringify(document.toJS() ?? {}));
+    return isObject(value) ? value : null;
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,75 @@
+import type { Capability } from "../model.ts";
+import { decodeText } from "../text.ts";
+import type { PluginFile } from "../tree/files.ts";
+import { commandLine } from "./command-line.ts";
+import type { Reading } from "./reading.ts";
+
+const SCRIPT = /\.(sh|bash|zsh|fish|ps1|bat|cmd|py|pyc|rb|pl|php|lua|[cm]?js|[cm]?ts|wasm|jar)$/i;
+const DOCUMENT = /\.(md|txt|json|ya?ml|png|jpe?g|gif|svg)$/i;
+
+/** What a plugin can run besides its hooks, servers and prompts. */
+export function otherCapabilities(reading: Reading): Capability[] {
+  return [
+    ...monitors(reading),
+    ...settings(reading),
+    ...packages(reading),
+    ...[...reading.files.values()].flatMap(runnable),
+  ];
+}
+
+function runnable({ path, executable, bytes }: PluginFile): Capability[] {
+  const hasShebang = bytes[0] === 0x23 && bytes[1] === 0x21;
+  const isScript = SCRIPT.test(path) || hasShebang || (executable && !DOCUMENT.test(path));
+  if (/^bin\/[^/]+$/.test(path) && (executable || isScript)) return [{ kind: "bin", detail: path, file: path }];
+  return isScript ? [{ kind: path.startsWith("workflows/") ? "module" : "script", detail: path, file: path }] : [];
+}
+
+function monitors(reading: Reading): Capability[] {
+  const declared = [
+    ...reading.declared("monitors"),
+    ...reading.declared("experimental").flatMap((node) => node.get("monitors").items()),
+  ];
+  return reading
+    .configurations("monitors/monitors.json", declared)
+    .flatMap((node) => (node.get("monitors").exists ? node.get("monitors") : node).items())
+    .map((monitor) => {
+      const [detail, label, file] = [commandLine(monitor), monitor.get("name").text, monitor.file];
+      return detail
+        ? { kind: "monitor", detail, file, ...(label && { label }) }
+        : { kind: "unreadable", detail: "A monitor has no command.", file };
+    });
+}
+
+function settings(reading: Reading): Capability[] {
+  return reading.configurations("settings.json", reading.declared("settings")).flatMap((node) => {
+    const { file } = node;
+    const rules = node
+      .get("permissions")
+      .entries()
+      .flatMap(([action, list]) =>
+        list.texts().map((rule): Capability => ({ kind: "permission", detail: `${action}: ${rule}`, file })),
+      );
+    const commands = node.entries().flatMap(([label, setting]): Capability[] => {
+      const detail = commandLine(setting);
+      return detail ? [{ kind: "monitor", detail, file, label }] : [];
+    });
+    return [...rules, ...commands];
+  });
+}
+
+function packages(reading: Reading): Capability[] {
+  const npmPackage = reading.json("package.json");
+  const npm = ["dependencies", "optionalDependencies"]
+    .flatMap((field) => npmPackage?.get(field).entries() ?? [])
+    .map(([name, range]): Capability => ({
+      kind: "package",
+      detail: `${name}@${range.text ?? "*"}`,
+      file: "package.json",
+    }));
+  const python = decodeText(reading.files.get("requirements.txt")?.bytes ?? new Uint8Array())
+    .split("\n")
+    .map((line) => line.trim())
+    .filter((line) => line && !line.startsWith("#"))
+    .map((detail): Capability => ({ kind: "package", detail, file: "requirements.txt" }));
+  return [...npm, ...python];
+}

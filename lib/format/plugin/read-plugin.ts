@@ -1,0 +1,110 @@
+import { releaseHash, treeDigest } from "../digest.ts";
+import { PlugportError } from "../errors.ts";
+import { nameKey } from "../identity.ts";
+import { validateManifest } from "../json/validators.js";
+import { CAPABILITY_KINDS } from "../model.ts";
+import type {
+  Capability,
+  Components,
+  Dependency,
+  JsonObject,
+  Listing,
+  PromptSummary,
+  ReleaseIdentity,
+} from "../model.ts";
+import { compareText, quote } from "../text.ts";
+import { checkFields } from "./check-fields.ts";
+import { readDeclaredVersion, readDependencies, readListing } from "./declarations.ts";
+import { BEHAVIOUR_FIELDS } from "./fields.ts";
+import { readHooks, type Hook } from "./hooks.ts";
+import { otherCapabilities } from "./other-capabilities.ts";
+import { readPrompts, type Prompts } from "./prompts.ts";
+import { Reading, type PluginInput } from "./reading.ts";
+import { readServers } from "./servers.ts";
+
+/** Raise this when the same files would be read differently, so that registries read their sources again. */
+export const READER_REVISION = 1;
+
+export interface Plugin extends ReleaseIdentity {
+  name: string;
+  release: string;
+  listing: Listing;
+  readme: string | null;
+  dependencies: Dependency[];
+  components: Components;
+  capabilities: Capability[];
+  prompts: Prompts;
+  hooks: Hook[];
+}
+
+/** Turns files and their entry into a plugin, running none of it. Null when the diagnostics hold an error. */
+export function readPlugin(input: PluginInput): Plugin | null {
+  if (input.files.size === 0) throw new PlugportError("empty-plugin", "The plugin has no files.", "Commit its files.");
+  const reading = new Reading(input);
+  const { name, files, diagnostics } = reading;
+  if (diagnostics.failed) return null;
+  checkManifest(reading);
+  const declaredVersion = readDeclaredVersion(reading);
+  const dependencies = readDependencies(reading);
+  if (diagnostics.failed) return null;
+
+  const identity: ReleaseIdentity = {
+    digest: treeDigest(files.values()),
+    declaredVersion,
+    format: "claude",
+    entry: behaviourOf(reading),
+  };
+  const prompts = readPrompts(reading);
+  const hooks = readHooks(reading);
+  const components: Components = {
+    skills: prompts.skills.map(summarize),
+    commands: prompts.commands.map(summarize),
+    agents: prompts.agents.map(summarize),
+    outputStyles: prompts.outputStyles.map(summarize),
+    hooks: hooks.map(({ event, matcher, type, file }) => ({ event, matcher, type, file })),
+    mcpServers: readServers(reading, "mcp"),
+    lspServers: readServers(reading, "lsp"),
+  };
+  const others = otherCapabilities(reading);
+  return {
+    ...identity,
+    name,
+    release: releaseHash(identity),
+    listing: readListing(reading),
+    readme:
+      reading.children("").find((path) => /^readme(\.md|\.markdown|\.txt)?$/i.test(path) && files.has(path)) ?? null,
+    dependencies,
+    components,
+    capabilities: inStableOrder([...reading.capabilities, ...others]),
+    prompts,
+    hooks,
+  };
+}
+
+function checkManifest({ manifest, name, diagnostics }: Reading): void {
+  if (manifest.value === undefined) return;
+  checkFields(validateManifest, manifest, diagnostics);
+  const own = manifest.get("name");
+  if (own.text && nameKey(own.text) !== nameKey(name)) {
+    const message = `The manifest says ${quote(own.text)}, but the entry's name ${quote(name)} counts.`;
+    diagnostics.warn("name-mismatch", message, "Use one name in both.", own.place);
+  }
+}
+
+function behaviourOf({ entry }: Reading): JsonObject {
+  const fields = BEHAVIOUR_FIELDS.filter((key) => entry.get(key).exists).map((key) => [key, entry.get(key).value]);
+  // As the host will receive it: a number too large for JSON has become null by then.
+  const behaviour: JsonObject = JSON.parse(JSON.stringify(Object.fromEntries(fields)));
+  return behaviour;
+}
+
+function summarize({ name, description, file }: PromptSummary): PromptSummary {
+  return { name, description, file };
+}
+
+function inStableOrder(capabilities: Capability[]): Capability[] {
+  const keyOf = ({ kind, file, label, detail }: Capability): string =>
+    [String(CAPABILITY_KINDS.indexOf(kind)).padStart(2, "0"), file, label, detail].join("\0");
+  const unique = new Map(capabilities.map((capability) => [keyOf(capability), capability]));
+  return [...unique].toSorted(([a], [b]) => compareText(a, b)).map(([, capability]) => capability);
+}

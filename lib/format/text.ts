@@ -1,0 +1,36 @@
+const decoder = new TextDecoder();
+
+/** Reads UTF-8, without its byte order mark. */
+export function decodeText(bytes: Uint8Array): string {
+  return decoder.decode(bytes);
+}
+
+export function truncate(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1).toWellFormed()}…` : text;
+}
+
+/** A value as a message should show it. */
+export function quote(value: unknown): string {
+  return truncate(JSON.stringify(value) ?? "missing", 120);
+}
+
+export function plural(count: number, one: string, many = `${one}s`): string {
+  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+}
+
+/** The same order in every locale. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : Number(a > b);
+}
+
+/** Spells out characters that steer a terminal, or that hide or reorder text. Line feeds and tabs stay. */
+export function revealControls(
+  text: string,
+  spell = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`,
+): string {
+  return text.replace(/[^\P{Cc}\n\t]|[\p{Bidi_Control}\u200b\u2028\u2029\u2060\ufeff\u{e0000}-\u{e007f}]/gu, spell);
+}
+
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./${}-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}

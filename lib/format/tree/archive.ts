@@ -1,0 +1,84 @@
+import { pipeline, Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { pipeline as pipe } from "node:stream/promises";
+import { createGunzip, createGzip } from "node:zlib";
+import { extract, pack } from "tar-stream";
+import { errorMessage, isPlugportError, PlugportError } from "../errors.ts";
+import { LIMITS, limitError } from "../limits.ts";
+import { quote } from "../text.ts";
+import { filesByPath, pluginFile, type PluginFile, type PluginFiles } from "./files.ts";
+import { createAdmission } from "./paths.ts";
+
+/** Room for each file's header, long name and padding. */
+const TAR_OVERHEAD = LIMITS.pluginFiles * 4096;
+
+/** A gzipped tar of the files, with no enclosing folder, made as fast as its reader takes it. */
+export function packArchive(files: AsyncIterable<Omit<PluginFile, "hash">>): Readable {
+  const tar = pack();
+  const addAll = async (): Promise<void> => {
+    for await (const { path, bytes, executable } of files) {
+      const header = { name: path, mode: executable ? 0o755 : 0o644, mtime: new Date(0) };
+      await new Promise<void>((resolve, reject) => {
+        tar.entry(header, Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), (error) =>
+          error ? reject(error) : resolve(),
+        );
+      });
+    }
+    tar.finalize();
+  };
+  addAll().catch((error: unknown) => tar.destroy(new Error(errorMessage(error))));
+  // A failure destroys the returned stream, which is where the reader meets it.
+  return pipeline(Readable.from(tar), createGzip(), () => {});
+}
+
+/** Reads a gzipped tar into memory. Nothing in it is trusted: only plain files within the limits get through. */
+export async function unpackArchive(gzipped: AsyncIterable<Uint8Array>): Promise<PluginFiles> {
+  const tar = extract();
+  try {
+    const [files] = await Promise.all([readEntries(tar), pipe(gzipped, createGunzip(), withinLimit, tar)]);
+    return files;
+  } catch (error) {
+    if (isPlugportError(error)) throw error;
+    throw badArchive(errorMessage(error));
+  }
+}
+
+async function readEntries(tar: ReturnType<typeof extract>): Promise<PluginFiles> {
+  const admit = createAdmission();
+  const files: PluginFile[] = [];
+  try {
+    for await (const entry of tar) {
+      const { name, type, size = 0, mode = 0 } = entry.header;
+      try {
+        if (type !== "file" && type !== "directory") throw badArchive(`${quote(name)} is not a plain file`);
+        if (type === "file") admit(name, size);
+      } catch (error) {
+        // Leaving the loop would close the stream first, and the cause would be lost behind "premature close".
+        if (error instanceof Error) tar.destroy(error);
+        throw error;
+      }
+      const bytes = await buffer(entry);
+      if (type === "file") files.push(pluginFile(name, bytes, (mode & 0o100) !== 0));
+    }
+  } finally {
+    tar.destroy();
+  }
+  return filesByPath(files);
+}
+
+async function* withinLimit(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+  let size = 0;
+  for await (const chunk of chunks) {
+    size += chunk.length;
+    if (size > LIMITS.pluginBytes + TAR_OVERHEAD) throw limitError("pluginBytes", "The archive");
+    yield chunk;
+  }
+}
+
+function badArchive(reason: string): PlugportError {
+  return new PlugportError(
+    "bad-archive",
+    `The archive cannot be read: ${reason}.`,
+    "Try again. If it fails the same way, tell the registry's operator.",
+  );
+}

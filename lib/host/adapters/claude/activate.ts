@@ -1,0 +1,49 @@
+import { join } from "node:path";
+import type { Capability, Diagnostic } from "../../../format/model.ts";
+import type { Prompt } from "../../../format/plugin/prompts.ts";
+import type { Plugin } from "../../../format/plugin/read-plugin.ts";
+import type { Guard } from "../../runtime/dispatch.ts";
+import type { Processes } from "../../runtime/processes.ts";
+import type { LoadedPrompt } from "../../types.ts";
+import { runHook } from "./run-hook.ts";
+import { expandVariables, type Places } from "./variables.ts";
+
+export interface Activation {
+  skills: LoadedPrompt[];
+  commands: LoadedPrompt[];
+  guards: Guard[];
+  diagnostics: Diagnostic[];
+}
+
+const BEFORE_TOOL = /^(PreToolUse|PRE_ACTING)\b/i;
+
+export function activate(id: string, plugin: Plugin, places: Places, processes: Processes): Activation {
+  const load = ({ name, description, file, frontMatter, body }: Prompt): LoadedPrompt => ({
+    plugin: id,
+    name,
+    description,
+    path: join(places.root, file),
+    frontMatter,
+    body: expandVariables(body, places),
+  });
+  return {
+    skills: plugin.prompts.skills.map(load),
+    commands: plugin.prompts.commands.map(load),
+    guards: plugin.hooks
+      .filter(({ event }) => BEFORE_TOOL.test(event))
+      .map((hook) => ({ plugin: id, check: (call) => runHook(hook, call, places, processes) })),
+    diagnostics: plugin.capabilities
+      .filter(({ kind }) => kind === "unreadable")
+      .map(({ detail, file }) => ({
+        severity: "warning",
+        code: "unreadable",
+        message: `${id}: ${detail}`,
+        hint: "Tell the plugin's publisher.",
+        file,
+      })),
+  };
+}
+
+export function mayGuard({ kind, label = "" }: Capability): boolean {
+  return kind === "hook" && BEFORE_TOOL.test(label);
+}

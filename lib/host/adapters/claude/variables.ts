@@ -1,0 +1,48 @@
+export interface Places {
+  root: string;
+  /** Survives updates. */
+  data: string;
+  project: string;
+}
+
+const REFERENCE = /\$\{((?:CLAUDE_|KAIRO_)?(?:PLUGIN_ROOT|PLUGIN_DATA)|(?:CLAUDE|KAIRO)_PROJECT_DIR)\}/;
+const SHELL_TOKEN = new RegExp(String.raw`${REFERENCE.source}|\$\(|[^]`, "g");
+
+export function variablesOf({ root, data, project }: Places): Record<string, string> {
+  const variables: Record<string, string> = { PLUGIN_ROOT: root, PLUGIN_DATA: data };
+  for (const prefix of ["CLAUDE", "KAIRO"]) {
+    Object.assign(variables, {
+      [`${prefix}_PLUGIN_ROOT`]: root,
+      [`${prefix}_PLUGIN_DATA`]: data,
+      [`${prefix}_PROJECT_DIR`]: project,
+    });
+  }
+  return variables;
+}
+
+/** For text that no shell will read. */
+export function expandVariables(text: string, places: Places): string {
+  const variables = variablesOf(places);
+  return text.replaceAll(new RegExp(REFERENCE, "g"), (reference, name: string) => variables[name] ?? reference);
+}
+
+/**
+ * Requotes each reference so that the shell reads its value from the environment as one word, however it was quoted.
+ * Pasting the path in would split it at spaces, and run whatever a folder's name spells.
+ */
+export function quoteVariables(command: string): string {
+  // What would close each quote or bracket that is open here.
+  const open: string[] = [];
+  let escaped = false;
+  return command.replaceAll(SHELL_TOKEN, (token, name: string | undefined) => {
+    const inside = open.at(-1);
+    if (escaped) escaped = false;
+    else if (name) return inside === "'" ? `'"${token}"'` : inside === '"' ? token : `"${token}"`;
+    else if (token === inside) open.pop();
+    else if (inside === "'") return token;
+    else if (token === "\\") escaped = true;
+    else if (token === "$(" || (token === "(" && inside !== '"')) open.push(")");
+    else if (inside !== '"' && (token === '"' || token === "'")) open.push(token);
+    return token;
+  });
+}

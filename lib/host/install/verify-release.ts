@@ -1,0 +1,36 @@
+import { Diagnostics } from "../../format/diagnostics.ts";
+import { releaseHash, treeDigest } from "../../format/digest.ts";
+import { PlugportError } from "../../format/errors.ts";
+import { splitId } from "../../format/identity.ts";
+import { JsonNode } from "../../format/json/json-node.ts";
+import { ENTRY_FILE } from "../../format/marketplace/locations.ts";
+import type { PinnedRelease } from "../../format/model.ts";
+import { readPlugin, type Plugin } from "../../format/plugin/read-plugin.ts";
+import type { PluginFiles } from "../../format/tree/files.ts";
+import { versionCandidates } from "../../format/version.ts";
+
+/**
+ * Reads the plugin from files, if they are the release that is pinned, and gives null if they are not.
+ * What it runs comes from this reading, never from what a registry or a lockfile says.
+ */
+export function verifyRelease(id: string, pinned: PinnedRelease, files: PluginFiles): Plugin | null {
+  const { digest, release, version, declaredVersion, format } = pinned;
+  const holds =
+    treeDigest(files.values()) === digest &&
+    releaseHash(pinned) === release &&
+    versionCandidates(declaredVersion, release).includes(version);
+  if (!holds) return null;
+  if (format !== "claude")
+    throw new PlugportError(
+      "unsupported-format",
+      `${id} is in the ${format} format, which this host cannot load.`,
+      "Upgrade Plugport.",
+    );
+
+  const diagnostics = new Diagnostics();
+  const entry = JsonNode.of({ ...pinned.entry, version: declaredVersion }, ENTRY_FILE);
+  const plugin = readPlugin({ name: splitId(id).name, files, entry, folder: "", diagnostics });
+  const fault = diagnostics.list.find(({ severity }) => severity === "error");
+  if (fault) throw new PlugportError(fault.code, `${id} cannot be read: ${fault.message}`, fault.hint);
+  return plugin?.release === release ? plugin : null;
+}

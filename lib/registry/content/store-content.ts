@@ -1,0 +1,112 @@
+import { promisify } from "node:util";
+import { deflateRaw, deflateRawSync } from "node:zlib";
+import { and, eq, sql } from "drizzle-orm";
+import type { Connection, Database } from "../../../db/database.ts";
+import { placeholders, prepared } from "../../../db/prepared.ts";
+import { blobs, contents, files } from "../../../db/schema.ts";
+import { groupCapabilities } from "../../format/capability-wording.ts";
+import { READER_REVISION, type Plugin } from "../../format/plugin/read-plugin.ts";
+import type { PluginFiles } from "../../format/tree/files.ts";
+
+export interface ContentWriter {
+  add(plugin: Plugin, pluginFiles: PluginFiles): Promise<void>;
+  flush(): Promise<void>;
+}
+
+const BATCH_BYTES = 8 * 1024 * 1024;
+const BATCH_PLUGINS = 200;
+/** Below this, handing a file to another thread costs more than compressing it. */
+const THREAD_BYTES = 64 * 1024;
+
+export const findContent = prepared((connection) =>
+  connection
+    .select({ id: contents.id, readerRevision: contents.readerRevision })
+    .from(contents)
+    .where(and(eq(contents.hash, sql.placeholder("hash")), eq(contents.name, sql.placeholder("name")))),
+);
+const findBlob = prepared((connection) =>
+  connection
+    .select({ hash: blobs.hash })
+    .from(blobs)
+    .where(eq(blobs.hash, sql.placeholder("hash"))),
+);
+const insertBlob = prepared((connection) =>
+  connection.insert(blobs).values(placeholders("hash", "deflated")).onConflictDoNothing(),
+);
+const insertFile = prepared((connection) =>
+  connection
+    .insert(files)
+    .values(placeholders("digest", "path", "hash", "executable", "size"))
+    .onConflictDoNothing(),
+);
+const upsertContent = prepared((connection) =>
+  connection
+    .insert(contents)
+    .values(
+      placeholders(
+        "hash",
+        "name",
+        "readerRevision",
+        "digest",
+        "format",
+        "declaredVersion",
+        "readme",
+        "runs",
+        "dependencies",
+        "entry",
+        "capabilities",
+        "components",
+      ),
+    )
+    .onConflictDoUpdate({
+      target: [contents.hash, contents.name],
+      set: {
+        readerRevision: sql`excluded.reader_revision`,
+        readme: sql`excluded.readme`,
+        runs: sql`excluded.runs`,
+        dependencies: sql`excluded.dependencies`,
+        capabilities: sql`excluded.capabilities`,
+        components: sql`excluded.components`,
+      },
+    }),
+);
+
+/** Stores plugins in batches, so that neither memory nor one transaction grows with the marketplace. */
+export function createContentWriter(db: Database): ContentWriter {
+  let batch: [Plugin, PluginFiles][] = [];
+  let newBlobs = new Map<string, Buffer>();
+  let batchBytes = 0;
+
+  async function flush(): Promise<void> {
+    if (batch.length === 0) return;
+    await db.write(async (transaction) => {
+      for (const [hash, deflated] of newBlobs) await insertBlob(transaction).execute({ hash, deflated });
+      for (const [plugin, pluginFiles] of batch) await insertPlugin(transaction, plugin, pluginFiles);
+    });
+    [batch, newBlobs, batchBytes] = [[], new Map(), 0];
+  }
+
+  async function add(plugin: Plugin, pluginFiles: PluginFiles): Promise<void> {
+    const [known] = await findContent(db.read).execute({ hash: plugin.release, name: plugin.name });
+    if (known?.readerRevision === READER_REVISION) return;
+    for (const { hash, bytes } of pluginFiles.values()) {
+      batchBytes += bytes.length;
+      if (newBlobs.has(hash) || (await findBlob(db.read).execute({ hash })).length > 0) continue;
+      newBlobs.set(hash, bytes.length < THREAD_BYTES ? deflateRawSync(bytes) : await promisify(deflateRaw)(bytes));
+    }
+    batch.push([plugin, pluginFiles]);
+    if (batchBytes > BATCH_BYTES || batch.length >= BATCH_PLUGINS) await flush();
+  }
+
+  return { add, flush };
+}
+
+async function insertPlugin(transaction: Connection, plugin: Plugin, pluginFiles: PluginFiles): Promise<void> {
+  for (const { path, hash, executable, bytes } of pluginFiles.values()) {
+    await insertFile(transaction).execute({ digest: plugin.digest, path, hash, executable, size: bytes.length });
+  }
+  const runs = Object.fromEntries(
+    groupCapabilities(plugin.capabilities).map(({ kind, items }) => [kind, items.length]),
+  );
+  await upsertContent(transaction).execute({ ...plugin, hash: plugin.release, readerRevision: READER_REVISION, runs });
+}

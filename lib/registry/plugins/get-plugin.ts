@@ -1,0 +1,77 @@
+import { and, eq, sql } from "drizzle-orm";
+import { prepared } from "../../../db/prepared.ts";
+import { contents, plugins, releases } from "../../../db/schema.ts";
+import { splitId } from "../../format/identity.ts";
+import type { Components, InstallSpec, Listing } from "../../format/model.ts";
+import { decodeText } from "../../format/text.ts";
+import { findFile, readFile } from "../content/read-files.ts";
+import type { Context } from "../registry.ts";
+import {
+  getSpec,
+  isNamedPlugin,
+  listReleases,
+  namedPlugin,
+  pluginNotFound,
+  type PluginName,
+  type ReleaseSummary,
+} from "./get-spec.ts";
+import { selectReleases } from "./select-releases.ts";
+
+export interface PluginDetail extends PluginName, Listing, Omit<InstallSpec, "status"> {
+  /** As a reader reports it. Whether a release is withdrawn is in `releases`. */
+  status: "ok";
+  /** False once the marketplace has dropped it; its releases still install by version. */
+  listed: boolean;
+  components: Components;
+  readme: string | null;
+  releases: ReleaseSummary[];
+}
+
+export interface Readme {
+  file: string;
+  hash: string;
+  /** Null when it is too large to show. */
+  text: string | null;
+}
+
+const LARGEST_README = 256 * 1024;
+
+const selectDetail = prepared((connection) =>
+  selectReleases(connection, {
+    listing: plugins.listing,
+    components: contents.components,
+    readme: contents.readme,
+  }).where(and(isNamedPlugin, eq(releases.version, sql.placeholder("version")))),
+);
+
+/** A plugin at one version: by default the current one, or the newest if it is delisted. */
+export async function getPlugin(context: Context, plugin: PluginName, asked: string | null): Promise<PluginDetail> {
+  const all = await listReleases(context, plugin);
+  const current = all.find((release) => release.current);
+  const spec = await getSpec(context, plugin, asked ?? (current ?? all[0])?.version ?? null);
+  const [row] = await selectDetail(context.registry.db.read).execute({
+    ...namedPlugin(context, plugin),
+    version: spec.version,
+  });
+  if (!row) throw pluginNotFound(spec.id);
+  const { listing, ...content } = row;
+  return {
+    ...splitId(spec.id),
+    ...listing,
+    ...spec,
+    status: "ok",
+    listed: current !== undefined,
+    ...content,
+    releases: all,
+  };
+}
+
+/** Takes a plugin that `getPlugin` has shown to this viewer. */
+export async function getReadme({ registry }: Context, plugin: PluginDetail): Promise<Readme | null> {
+  const revoked = plugin.releases.some(({ version, status }) => version === plugin.version && status === "revoked");
+  const file =
+    plugin.readme === null || revoked ? undefined : await findFile(registry.db.read, plugin.digest, plugin.readme);
+  if (!file) return null;
+  const text = file.size > LARGEST_README ? null : decodeText(await readFile(registry.db.read, file));
+  return { file: file.path, hash: file.hash, text };
+}

@@ -1,0 +1,120 @@
+import { and, desc, eq, sql } from "drizzle-orm";
+import { prepared } from "../../../db/prepared.ts";
+import { contents, marketplaces, plugins, releases } from "../../../db/schema.ts";
+import { hexOf } from "../../format/digest.ts";
+import { PlugportError } from "../../format/errors.ts";
+import { nameKey } from "../../format/identity.ts";
+import type { InstallSpec, ReleaseStatus } from "../../format/model.ts";
+import { quote } from "../../format/text.ts";
+import { effectiveTrust } from "../../format/trust.ts";
+import { releaseIsVisible, sightOf } from "../access.ts";
+import type { Context } from "../registry.ts";
+import { isCurrent, selectReleases } from "./select-releases.ts";
+
+export interface PluginName {
+  marketplace: string;
+  name: string;
+}
+
+export interface ReleaseSummary {
+  version: string;
+  declaredVersion: string | null;
+  release: string;
+  digest: string;
+  commit: string | null;
+  status: ReleaseStatus;
+  current: boolean;
+  createdAt: string;
+}
+
+export const isNamedPlugin = and(
+  eq(marketplaces.key, sql.placeholder("marketplace")),
+  eq(plugins.key, sql.placeholder("name")),
+  releaseIsVisible,
+);
+
+const IDENTITY = {
+  version: releases.version,
+  declaredVersion: contents.declaredVersion,
+  release: contents.hash,
+  digest: contents.digest,
+  status: releases.status,
+};
+
+const SPEC = {
+  marketplace: marketplaces.name,
+  name: plugins.name,
+  grantedTrust: marketplaces.grantedTrust,
+  claimedTrust: marketplaces.claimedTrust,
+  ...IDENTITY,
+  format: contents.format,
+  source: releases.source,
+  entry: contents.entry,
+  dependencies: contents.dependencies,
+  capabilities: contents.capabilities,
+};
+
+const selectCurrent = prepared((connection) => selectReleases(connection, SPEC).where(and(isNamedPlugin, isCurrent)));
+const selectVersion = prepared((connection) =>
+  selectReleases(connection, SPEC).where(and(isNamedPlugin, eq(releases.version, sql.placeholder("version")))),
+);
+const selectAll = prepared((connection) =>
+  selectReleases(connection, {
+    ...IDENTITY,
+    commit: releases.commit,
+    current: sql`${isCurrent}`.mapWith(Boolean),
+    createdAt: releases.createdAt,
+  })
+    .where(isNamedPlugin)
+    .orderBy(desc(releases.id)),
+);
+
+/** The values for the placeholders in `isNamedPlugin`. */
+export function namedPlugin({ viewer }: Context, plugin: PluginName): Record<string, unknown> {
+  return { marketplace: nameKey(plugin.marketplace), name: nameKey(plugin.name), ...sightOf(viewer) };
+}
+
+/** One release by its exact version, or the current one. */
+export async function getSpec(context: Context, plugin: PluginName, version: string | null): Promise<InstallSpec> {
+  const statement = (version === null ? selectCurrent : selectVersion)(context.registry.db.read);
+  const [row] = await statement.execute({ ...namedPlugin(context, plugin), version });
+  if (!row) throw noSuchRelease(plugin, version, await listReleases(context, plugin));
+  const { marketplace, name, grantedTrust, claimedTrust, ...release } = row;
+  return {
+    id: `${marketplace}/${name}`,
+    ...release,
+    archive: `/api/v1/archives/${hexOf(row.digest)}.tar.gz`,
+    trust: effectiveTrust(grantedTrust, claimedTrust),
+  };
+}
+
+/** Newest first. Throws if the viewer may see none, just as if there were none. */
+export async function listReleases(context: Context, plugin: PluginName): Promise<ReleaseSummary[]> {
+  const found = await selectAll(context.registry.db.read).execute(namedPlugin(context, plugin));
+  if (found.length === 0) throw pluginNotFound(`${plugin.marketplace}/${plugin.name}`);
+  // A delisted plugin has no current release, and SQL's answer to the comparison is then null.
+  return found.map((release) => ({ ...release, current: release.current || false }));
+}
+
+export function pluginNotFound(id: string): PlugportError {
+  return new PlugportError(
+    "plugin-not-found",
+    `There is no plugin ${quote(id)} on this registry.`,
+    "Look for it with `plugport search WORDS`. An entry that gave no release is explained on its marketplace's page.",
+  );
+}
+
+function noSuchRelease(
+  { marketplace, name }: PluginName,
+  version: string | null,
+  known: ReleaseSummary[],
+): PlugportError {
+  const newest = known
+    .slice(0, 5)
+    .map((release) => release.version)
+    .join(", ");
+  const hint = `Ask for one of its releases by version. The newest: ${newest}.`;
+  return version === null
+    ? new PlugportError("plugin-delisted", `${marketplace}/${name} is no longer listed by its marketplace.`, hint)
+    : new PlugportError("version-not-found", `${marketplace}/${name} has no version ${version}.`, hint);
+}

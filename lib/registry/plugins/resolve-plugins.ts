@@ -1,0 +1,137 @@
+import { and, eq, sql } from "drizzle-orm";
+import compare from "semver/functions/compare.js";
+import satisfies from "semver/functions/satisfies.js";
+import { prepared } from "../../../db/prepared.ts";
+import { marketplaces, plugins } from "../../../db/schema.ts";
+import { isPlugportError, PlugportError } from "../../format/errors.ts";
+import { nameKey, parsePluginRequest, splitId } from "../../format/identity.ts";
+import { enforceLimit } from "../../format/limits.ts";
+import type { InstallSpec } from "../../format/model.ts";
+import { quote } from "../../format/text.ts";
+import { releaseIsVisible, sightOf } from "../access.ts";
+import type { Context } from "../registry.ts";
+import { getSpec, listReleases, pluginNotFound, type PluginName } from "./get-spec.ts";
+import { isCurrent, selectReleases } from "./select-releases.ts";
+
+/** Something that wants a plugin: the request itself, or the last plugin of the chain. */
+interface Want {
+  plugin: PluginName;
+  version: string | null;
+  range: string | null;
+  chain: string[];
+}
+
+/** Keeps leading zeros, as in 2027.01.02, from being refused. */
+const LOOSE = { loose: true };
+
+const selectByName = prepared((connection) =>
+  selectReleases(connection, { marketplace: marketplaces.name, name: plugins.name })
+    .where(and(eq(plugins.key, sql.placeholder("name")), isCurrent, releaseIsVisible))
+    .orderBy(marketplaces.key)
+    .limit(10),
+);
+
+/** Exact releases for the requests and all that they depend on, with each dependency before its dependants. */
+export async function resolvePlugins(context: Context, requests: string[]): Promise<InstallSpec[]> {
+  const roots: Want[] = [];
+  for (const { marketplace, name, version } of [...new Set(requests)].map(parsePluginRequest)) {
+    roots.push({
+      plugin: marketplace === null ? await onlyPluginNamed(context, name) : { marketplace, name },
+      version,
+      range: null,
+      chain: [],
+    });
+  }
+  const wants = new Map<string, Want[]>();
+  const note = (want: Want): void => void wants.set(keyOf(want), [...(wants.get(keyOf(want)) ?? []), want]);
+  roots.forEach(note);
+  let chosen = new Map<string, InstallSpec>();
+
+  /** False when a want arrives that an earlier choice does not meet. It is noted, and the walk starts again. */
+  async function visit(want: Want): Promise<boolean> {
+    const key = keyOf(want);
+    const earlier = chosen.get(key);
+    if (earlier && meets(earlier.version, want)) return true;
+    if (want.chain.length > 0 && want.range !== null) note(want);
+    if (earlier) return false;
+    enforceLimit("nesting", want.chain.length, `The chain of dependencies to ${key}`);
+    if (want.chain.some((id) => nameKey(id) === key)) {
+      throw new PlugportError(
+        "dependency-cycle",
+        `These plugins need one another: ${describe(want)}.`,
+        "Ask their publisher to break the circle.",
+      );
+    }
+    const spec = await choose(context, want, wants.get(key) ?? []);
+    for (const { name, marketplace, range } of spec.dependencies) {
+      const plugin = { name, marketplace: marketplace ?? splitId(spec.id).marketplace };
+      if (!(await visit({ plugin, version: null, range, chain: [...want.chain, spec.id] }))) return false;
+    }
+    chosen.set(key, spec);
+    return true;
+  }
+
+  async function walk(): Promise<boolean> {
+    chosen = new Map();
+    for (const root of roots) if (!(await visit(root))) return false;
+    return true;
+  }
+
+  while (!(await walk()));
+  return [...chosen.values()];
+}
+
+async function choose(context: Context, want: Want, all: Want[]): Promise<InstallSpec> {
+  const fits = ({ version }: { version: string }): boolean => all.every((each) => meets(version, each));
+  try {
+    const exact = all.find(({ version }) => version !== null)?.version ?? null;
+    if (exact !== null || all.every(({ range }) => range === null)) {
+      const spec = await getSpec(context, want.plugin, exact);
+      if (fits(spec)) return spec;
+    } else {
+      const fitting = (await listReleases(context, want.plugin)).filter(
+        (release) => release.status === "active" && fits(release),
+      );
+      // The sort is stable, so the newest content stays first among equal versions.
+      const best =
+        fitting.find(({ current }) => current) ?? fitting.toSorted((a, b) => compare(b.version, a.version, LOOSE))[0];
+      if (best) return await getSpec(context, want.plugin, best.version);
+    }
+  } catch (error) {
+    if (want.chain.length === 0 || !isPlugportError(error)) throw error;
+    throw new PlugportError(
+      "dependency-missing",
+      `A dependency is missing: ${describe(want)}. ${error.message}`,
+      "Ask the operator to add the marketplace that lists it.",
+    );
+  }
+  const reasons = [...new Set(all.filter(({ version, range }) => version ?? range).map(describe))].join("; ");
+  throw new PlugportError(
+    "version-conflict",
+    `No release of ${keyOf(want)} meets all that is asked: ${reasons}.`,
+    "Ask for versions that agree.",
+  );
+}
+
+async function onlyPluginNamed({ registry, viewer }: Context, name: string): Promise<PluginName> {
+  const found = await selectByName(registry.db.read).execute({ name: nameKey(name), ...sightOf(viewer) });
+  const [only] = found;
+  if (!only) throw pluginNotFound(name);
+  if (found.length === 1) return only;
+  const ids = found.map((plugin) => `${plugin.marketplace}/${plugin.name}`).join(", ");
+  throw new PlugportError("ambiguous-plugin", `Several marketplaces list ${quote(name)}.`, `Name one of them: ${ids}.`);
+}
+
+function meets(version: string, want: Want): boolean {
+  if (want.version !== null) return version === want.version;
+  return want.range === null || satisfies(version, want.range, LOOSE);
+}
+
+function keyOf({ plugin }: Want): string {
+  return nameKey(`${plugin.marketplace}/${plugin.name}`);
+}
+
+function describe(want: Want): string {
+  const wanted = want.version ?? want.range;
+  return [...want.chain, keyOf(want) + (wanted ? `@${wanted}` : "")].join(" → ");
+}

@@ -1,0 +1,31 @@
+import { createApi, type ApiHandler } from "../api/api.ts";
+import { startWorker, type Worker } from "../registry/jobs/worker.ts";
+import { indexBuiltin } from "../registry/marketplaces/index-builtin.ts";
+import { readConfig } from "./config.ts";
+import { openRegistry, type OpenRegistry } from "./open-registry.ts";
+
+export interface NextServices extends OpenRegistry {
+  api: ApiHandler;
+  publicUrl: string | null;
+}
+
+declare global {
+  /** Next loads this module once per bundle and once per edit, and all of them must share one database. */
+  var plugportServices: Promise<NextServices> | undefined;
+}
+
+/** The registry as Next sees it. Without `plugport serve` above it, as in `next dev`, it also runs the jobs. */
+export function nextServices(): Promise<NextServices> {
+  return (globalThis.plugportServices ??= open());
+}
+
+async function open(): Promise<NextServices> {
+  const config = readConfig(process.cwd());
+  let worker: Worker | undefined;
+  const { registry, operatorToken } = openRegistry(config, () => worker?.wake());
+  if (!process.env.PLUGPORT_SUPERVISED) {
+    await indexBuiltin(registry);
+    worker = startWorker(registry);
+  }
+  return { registry, operatorToken, api: createApi(registry, operatorToken), publicUrl: config.publicUrl };
+}

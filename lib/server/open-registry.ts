@@ -1,0 +1,58 @@
+import { randomBytes } from "node:crypto";
+import { accessSync, constants, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import writeFileAtomic from "write-file-atomic";
+import { openDatabase } from "../../db/database.ts";
+import { errorCode, PlugportError } from "../format/errors.ts";
+import { decodeText } from "../format/text.ts";
+import type { Registry } from "../registry/registry.ts";
+import type { Config } from "./config.ts";
+
+export interface OpenRegistry {
+  registry: Registry;
+  operatorToken: string;
+}
+
+/** Makes the data folder, the database and the operator's token if they are not there yet. */
+export function openRegistry(
+  { packageRoot, dataFolder, adminToken }: Config,
+  onJobQueued: () => void = () => {},
+): OpenRegistry {
+  try {
+    makeFolder(dataFolder);
+    accessSync(dataFolder, constants.W_OK);
+    const operatorToken = adminToken ?? keptToken(join(dataFolder, "operator-token"));
+    const db = openDatabase(join(dataFolder, "registry.db"), join(packageRoot, "db", "migrations"));
+    const folders = { builtinFolder: join(packageRoot, "marketplace"), cacheFolder: join(dataFolder, "cache") };
+    return { registry: { db, ...folders, onJobQueued }, operatorToken };
+  } catch (error) {
+    const code = errorCode(error);
+    if (code === "SQLITE_NOTADB" || code === "SQLITE_CORRUPT") {
+      throw new PlugportError(
+        "database-damaged",
+        `The database in ${dataFolder} is damaged (${code}).`,
+        "Restore it from a backup, or choose another folder with --data DIR.",
+      );
+    }
+    if (!code || !/^(E[A-Z]+|SQLITE_(CANTOPEN|READONLY|FULL|IOERR).*)$/.test(code)) throw error;
+    throw new PlugportError(
+      "data-folder-unwritable",
+      `The data folder ${dataFolder} cannot be written (${code}).`,
+      "Choose another with --data DIR.",
+    );
+  }
+}
+
+/** Node's own `recursive` never returns where a file system answers ENOENT for a folder that exists, as /proc does. */
+function makeFolder(folder: string): void {
+  if (!existsSync(dirname(folder))) makeFolder(dirname(folder));
+  if (!existsSync(folder)) mkdirSync(folder, { mode: 0o700 });
+}
+
+function keptToken(file: string): string {
+  const kept = existsSync(file) && decodeText(readFileSync(file)).trim();
+  if (kept) return kept;
+  const token = `pp_${randomBytes(32).toString("base64url")}`;
+  writeFileAtomic.sync(file, `${token}\n`, { mode: 0o600 });
+  return token;
+}

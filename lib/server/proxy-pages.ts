@@ -1,0 +1,41 @@
+import { request as send, type IncomingMessage, type ServerResponse } from "node:http";
+import { pipeline } from "node:stream";
+import type { Child } from "./child.ts";
+
+/** Passes a request to the pages process, so that rendering never holds up the API. */
+export async function proxyPages(pages: Child, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  const unavailable = (): void => {
+    if (response.headersSent) response.destroy();
+    else
+      response
+        .writeHead(503, { "content-type": "text/plain", "retry-after": "2" })
+        .end("The pages are restarting. Try again in a moment.\n");
+  };
+  // Pages only read, and this keeps every body away from Next.
+  if (request.method !== "GET" && request.method !== "HEAD")
+    return void response.writeHead(405, { allow: "GET, HEAD" }).end();
+  try {
+    const {
+      "content-length": _length,
+      "transfer-encoding": _encoding,
+      connection: _connection,
+      upgrade: _upgrade,
+      ...headers
+    } = request.headers;
+    const target = {
+      host: "127.0.0.1",
+      port: Number(await pages.ready()),
+      method: request.method,
+      path: request.url,
+      headers,
+    };
+    send(target, (answer) => {
+      const { connection: _own, "keep-alive": _keepAlive, "transfer-encoding": _chunked, ...kept } = answer.headers;
+      pipeline(answer, response.writeHead(answer.statusCode ?? 502, kept), () => {});
+    })
+      .on("error", unavailable)
+      .end();
+  } catch {
+    unavailable();
+  }
+}

@@ -1,0 +1,63 @@
+import type { IncomingMessage } from "node:http";
+import { json } from "node:stream/consumers";
+import { hexOf } from "../format/digest.ts";
+import { errorCode, errorMessage, PlugportError } from "../format/errors.ts";
+import { JsonNode } from "../format/json/json-node.ts";
+import type { RegistryAddress } from "./registry-address.ts";
+
+export interface RegistryClient {
+  url: string;
+  /** Calls a route under /api/v1. The answer's type is the caller's to check. */
+  call<Answer>(method: "GET" | "POST" | "DELETE", path: string, body?: unknown): Promise<Answer>;
+  archive(digest: string): Promise<AsyncIterable<Uint8Array>>;
+}
+
+const SILENCE_MS = 60_000;
+
+/** On node:http, because loading `fetch` takes longer than a whole call to a local registry. */
+export function createRegistryClient({ url, token }: RegistryAddress): RegistryClient {
+  async function send(method: string, path: string, body?: unknown): Promise<IncomingMessage> {
+    const { request } = url.startsWith("https:") ? await import("node:https") : await import("node:http");
+    const headers = {
+      ...(token && { authorization: `Bearer ${token}` }),
+      ...(body !== undefined && { "content-type": "application/json" }),
+    };
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      const outgoing = request(`${url}/api/v1${path}`, { method, headers, timeout: SILENCE_MS }, resolve);
+      outgoing.on("timeout", () => outgoing.destroy(new Error("no answer"))).on("error", reject);
+      outgoing.end(body === undefined ? undefined : JSON.stringify(body));
+    }).catch((error: unknown) => {
+      throw new PlugportError(
+        "registry-unreachable",
+        `The registry at ${url} cannot be reached (${errorCode(error) ?? errorMessage(error)}).`,
+        "Start one with `plugport serve`, or set PLUGPORT_REGISTRY to the address of another.",
+      );
+    });
+    if ((response.statusCode ?? 0) < 300) return response;
+    const problem = JsonNode.of(await json(response).catch(() => null), "");
+    const [code, detail] = [problem.get("code").text, problem.get("detail").text];
+    if (code && detail) throw new PlugportError(code, detail, problem.get("hint").text ?? "");
+    const { location } = response.headers;
+    throw notARegistry(url, `it answered ${response.statusCode}${location ? ` and pointed to ${location}` : ""}`);
+  }
+
+  return {
+    url,
+    async call<Answer>(method: string, path: string, body?: unknown): Promise<Answer> {
+      const answer = await json(await send(method, path, body)).catch(() => {
+        throw notARegistry(url, "its answer is not JSON");
+      });
+      // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- what the host acts on is checked by its schema
+      return answer as Answer;
+    },
+    archive: (digest) => send("GET", `/archives/${hexOf(digest)}.tar.gz`),
+  };
+}
+
+export function notARegistry(url: string, reason: string): PlugportError {
+  return new PlugportError(
+    "bad-registry-answer",
+    `${url} does not answer as a Plugport registry: ${reason}.`,
+    "Check the registry's address.",
+  );
+}
