@@ -45,7 +45,7 @@ export default async function HomePage(): Promise<ReactNode> {
             <li key={value}>
               <a
                 href={searchPath("/search", { category: value })}
-                className="border-line text-muted hover:text-ink hover:bg-card block rounded-full border px-3 py-1"
+                className="border-line text-muted hover:text-ink hover:bg-card block max-w-64 truncate rounded-full border px-3 py-1"
               >
                 {value}
               </a>

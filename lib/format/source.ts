@@ -36,7 +36,8 @@ export function parseSource(input: string): Source {
     refuse("the folder is relative", "Give the folder's absolute path on the registry's machine.");
 
   const [, prefix = "", rest = ""] = /^(github:|git\+|git-subdir\+)?(.*)$/is.exec(text) ?? [];
-  const address = splitAddress(prefix.toLowerCase(), rest) ?? refuse("its form is not known");
+  const address =
+    splitAddress(prefix.toLowerCase(), prefix ? rest : withoutBrowserHabits(rest)) ?? refuse("its form is not known");
   if (address.ref !== null && !isRef(address.ref)) refuse(`${quote(address.ref)} cannot name a branch, tag or commit`);
   const folder = normalizePath(address.folder) ?? refuse("its folder leaves the repository");
   const location = splitLogin(address.url) ?? refuse("its URL is malformed");
@@ -56,7 +57,7 @@ export function formatSource(source: Source): string {
 /** The same for every spelling and ref of one repository folder. A marketplace's name is bound to it. */
 export function sourceOrigin(source: Source): string {
   if (source.kind !== "git") return formatSource(source);
-  const url = (githubHttpsUrl(source.url) ?? source.url).replace(/\.git$/, "");
+  const url = (githubHttpsUrl(source.url) ?? source.url).replace(/\/?\.git$/, "");
   if (url.startsWith("file://")) return posix.join(url.slice("file://".length), source.folder);
   return `${url.startsWith("https://github.com/") ? url.toLowerCase() : url}#${source.folder}`;
 }
@@ -75,13 +76,19 @@ export function githubHttpsUrl(url: string): string | null {
 }
 
 export function hideLogin(text: string): string {
-  return text.replace(/(https?:\/\/)[^/\s]*@/gi, "$1");
+  return text.replace(/\b(\w+:\/\/)[^/\s]*@/g, "$1");
 }
 
 interface Address {
   url: string;
   ref: string | null;
   folder: string;
+}
+
+/** An address bar drops the scheme, and a repository's page adds a query and a fragment. */
+function withoutBrowserHabits(text: string): string {
+  if (!/^(https:\/\/)?(www\.)?github\.com\//i.test(text)) return text;
+  return text.replace(/^(?!https:)/i, "https://").replace(/(\?.*|#readme)$/, "");
 }
 
 function splitAddress(prefix: string, text: string): Address | null {
@@ -101,6 +108,7 @@ function splitAddress(prefix: string, text: string): Address | null {
 
 function splitLogin(address: string): Pick<GitSource, "url" | "login"> | null {
   const trimmed = address.replace(/(?<=[^/])\/+$/, "");
+  if (!AUTHORITY.test(trimmed)) return null;
   if (!/^https?:/i.test(trimmed)) {
     // A host that starts with a hyphen would reach ssh as an option; a password has no use here and would be shown.
     if (/^\w+:\/\/([^/]*@)?-|^\w+:\/\/[^/@]*:[^/]*@/.test(trimmed)) return null;
@@ -109,7 +117,8 @@ function splitLogin(address: string): Pick<GitSource, "url" | "login"> | null {
   try {
     const { origin, pathname, username, password } = new URL(trimmed);
     const login = { username: decodeURIComponent(username), password: decodeURIComponent(password) };
-    const url = origin + pathname;
+    const url = origin + pathname.replace(/\/+$/, "");
+    if (url === origin) return null;
     return { url: githubHttpsUrl(url) ?? url, login: username || password ? login : null };
   } catch {
     return null;

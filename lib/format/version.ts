@@ -10,8 +10,7 @@ export function exactVersion(text: string): string | null {
 }
 
 /** The strings that a release may go by, best first. A registry gives it the first that is free. */
-export function versionCandidates(declared: string | null, release: string): string[] {
-  const version = declared === null ? null : exactVersion(declared);
+export function versionCandidates(version: string | null, release: string): string[] {
   const stem = version === null ? "0.0.0+" : `${version}${version.includes("+") ? "." : "+"}`;
   const hex = hexOf(release);
   // A publisher can declare, and so take, the short form of another release's string.
@@ -21,5 +20,5 @@ export function versionCandidates(declared: string | null, release: string): str
 
 /** Whether a release got a suffix because its declared version already named other content. */
 export function isReused(declared: string | null, version: string): boolean {
-  return declared !== null && exactVersion(declared) !== version;
+  return declared !== null && declared !== version;
 }

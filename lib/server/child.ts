@@ -32,7 +32,7 @@ export function startChild(name: "pages" | "indexer", config: Config): Child {
         PLUGPORT_SUPERVISED: "1",
       },
       // Standard output is the command's own, and may be JSON.
-      stdio: ["ignore", 2, 2, "ipc"],
+      stdio: ["ignore", "ignore", "inherit", "ipc"],
       execArgv: [],
     });
     ready = new Promise((resolve, reject) => {
@@ -49,7 +49,9 @@ export function startChild(name: "pages" | "indexer", config: Config): Child {
   start();
   return {
     ready: () => ready,
-    wake: () => void (child.connected && child.send("wake")),
+    wake() {
+      if (child.connected) child.send("wake");
+    },
     async stop() {
       stopping = true;
       clearTimeout(restart);

@@ -34,7 +34,9 @@ function syntaxError(text: string, file: string): unknown {
     );
   let depth = 0;
   const enter = (): void => enforceLimit("nesting", ++depth, file);
-  const leave = (): void => void depth--;
+  const leave = (): void => {
+    depth--;
+  };
   try {
     visit(
       text,

@@ -39,7 +39,7 @@ export function readDeclaredVersion({ manifest, entry, diagnostics }: Reading): 
     const message = `The entry says ${quote(overruled.value)}, but the manifest's ${quote(node.text)} counts.`;
     diagnostics.warn("version-mismatch", message, "Keep the version in plugin.json alone.", overruled.place);
   }
-  return node.text;
+  return version;
 }
 
 export function readDependencies(reading: Reading): Dependency[] {

@@ -34,7 +34,7 @@ export function splitFrontMatter(markdown: string): FrontMatter | null {
     looseKeys.push(key);
     return [[key, value.trim()]];
   });
-  return { fields: Object.fromEntries(pairs), body, looseKeys };
+  return { fields: Object.fromEntries(pairs), body, looseKeys: [...new Set(looseKeys)] };
 }
 
 function parseMapping(yaml: string): JsonObject | null {

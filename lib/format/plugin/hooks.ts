@@ -15,26 +15,23 @@ export interface Hook {
   action: JsonNode;
 }
 
+const HOOKS_FILE = "hooks/hooks.json";
+const COPILOT_MANIFEST = /^(\.github\/plugin\/|\.plugin\/)?plugin\.json$/;
 const NOT_EVENTS = new Set(["$schema", "description", "version", "modules", "disableAllHooks"]);
 
 export function readHooks(reading: Reading): Hook[] {
-  // Copilot's manifests leave out "hooks" when the file sits beside them.
-  const defaultFile =
-    reading.files.has("hooks/hooks.json") || reading.manifest.file.startsWith(".claude")
-      ? "hooks/hooks.json"
-      : "hooks.json";
-  const hooks = reading.configurations(defaultFile, reading.declared("hooks")).flatMap((configuration) => {
-    for (const detail of configuration.get("modules").texts()) {
-      reading.capabilities.push({ kind: "module", detail, file: configuration.file });
-    }
-    if (configuration.get("disableAllHooks").value === true) {
-      for (const hook of hooksIn(reading, eventsOf(configuration))) reading.capabilities.push(hookCapability(hook));
-      return [];
-    }
-    return hooksIn(reading, eventsOf(configuration));
-  });
-  for (const hook of hooks) reading.capabilities.push(hookCapability(hook));
-  return hooks;
+  const inCopilotLayout = COPILOT_MANIFEST.test(reading.manifest.file) && !reading.file(HOOKS_FILE);
+  return reading
+    .configurations(inCopilotLayout ? "hooks.json" : HOOKS_FILE, reading.declared("hooks"))
+    .flatMap((configuration) => {
+      const { file } = configuration;
+      const hooks = hooksIn(reading, eventsOf(configuration));
+      for (const detail of configuration.get("modules").texts())
+        reading.capabilities.push({ kind: "module", detail, file });
+      for (const hook of hooks) reading.capabilities.push(hookCapability(hook));
+      // They stay among the capabilities, since not every host honours this switch.
+      return configuration.get("disableAllHooks").value === true ? [] : hooks;
+    });
 }
 
 /** Reads a map from event name to matcher groups. A handler may also stand where a group would. */

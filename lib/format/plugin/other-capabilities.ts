@@ -20,7 +20,7 @@ export function otherCapabilities(reading: Reading): Capability[] {
 function runnable({ path, executable, bytes }: PluginFile): Capability[] {
   const hasShebang = bytes[0] === 0x23 && bytes[1] === 0x21;
   const isScript = SCRIPT.test(path) || hasShebang || (executable && !DOCUMENT.test(path));
-  if (/^bin\/[^/]+$/.test(path) && (executable || isScript)) return [{ kind: "bin", detail: path, file: path }];
+  if (/^bin\/[^/]+$/i.test(path) && (executable || isScript)) return [{ kind: "bin", detail: path, file: path }];
   return isScript ? [{ kind: path.startsWith("workflows/") ? "module" : "script", detail: path, file: path }] : [];
 }
 
@@ -66,7 +66,7 @@ function packages(reading: Reading): Capability[] {
       detail: `${name}@${range.text ?? "*"}`,
       file: "package.json",
     }));
-  const python = decodeText(reading.files.get("requirements.txt")?.bytes ?? new Uint8Array())
+  const python = decodeText(reading.file("requirements.txt")?.bytes ?? new Uint8Array())
     .split("\n")
     .map((line) => line.trim())
     .filter((line) => line && !line.startsWith("#"))

@@ -5,8 +5,8 @@ import { parseJson } from "../json/parse-json.ts";
 import { enforceLimit } from "../limits.ts";
 import type { Capability } from "../model.ts";
 import { compareText, quote } from "../text.ts";
-import type { PluginFiles } from "../tree/files.ts";
-import { joinPath, normalizePath } from "../tree/paths.ts";
+import type { PluginFile, PluginFiles } from "../tree/files.ts";
+import { joinPath, normalizePath, pathKey } from "../tree/paths.ts";
 import { MANIFEST_FILES } from "./fields.ts";
 
 export interface PluginInput {
@@ -18,7 +18,10 @@ export interface PluginInput {
   diagnostics: Diagnostics;
 }
 
-/** One pass over a plugin: its files and declarations, and what has been found in them so far. */
+/**
+ * One pass over a plugin: its files and declarations, and what has been found in them so far. Paths are looked up in
+ * any letter case, because a host on macOS would run `Hooks/hooks.json` too.
+ */
 export class Reading {
   readonly name: string;
   readonly files: PluginFiles;
@@ -29,6 +32,7 @@ export class Reading {
   readonly capabilities: Capability[] = [];
   private readonly folder: string;
   private readonly folders = new Map<string, Set<string>>();
+  private readonly filesByKey = new Map<string, PluginFile>();
 
   constructor({ name, files, entry, folder, diagnostics }: PluginInput) {
     this.name = name;
@@ -36,9 +40,16 @@ export class Reading {
     this.entry = entry;
     this.folder = folder;
     this.diagnostics = diagnostics;
-    for (const path of files.keys()) this.index(path);
-    const manifest = MANIFEST_FILES.find((path) => files.has(path));
+    for (const file of files.values()) {
+      this.filesByKey.set(pathKey(file.path), file);
+      this.index(file.path);
+    }
+    const manifest = MANIFEST_FILES.find((path) => this.file(path));
     this.manifest = (manifest && this.json(manifest, "error")) || JsonNode.of(undefined, "");
+  }
+
+  file(path: string): PluginFile | undefined {
+    return this.filesByKey.get(pathKey(path));
   }
 
   placeOf(path: string): Place {
@@ -47,7 +58,7 @@ export class Reading {
 
   /** The paths of the files and folders directly in a folder, sorted. */
   children(folder: string): string[] {
-    return [...(this.folders.get(folder) ?? [])].toSorted(compareText);
+    return [...(this.folders.get(pathKey(folder)) ?? [])].toSorted(compareText);
   }
 
   /** What the manifest and then the entry say under one key. */
@@ -56,9 +67,10 @@ export class Reading {
   }
 
   /** Parses a file if it is there. One that cannot be read might have declared anything, so it is listed. */
-  json(path: string, severity: "error" | "warning" = "warning"): JsonNode | null {
-    const file = this.files.get(path);
+  json(wanted: string, severity: "error" | "warning" = "warning"): JsonNode | null {
+    const file = this.file(wanted);
     if (!file) return null;
+    const { path } = file;
     const shownAs = joinPath(this.folder, path);
     try {
       enforceLimit("manifestBytes", file.bytes.length, shownAs);
@@ -77,10 +89,10 @@ export class Reading {
   /** The file or folder that a declared path names, or null with a warning. */
   resolve(node: JsonNode): string | null {
     const path = normalizePath((node.text ?? "").replace(/^\$\{\w*PLUGIN_ROOT\}/, "."));
-    if (path !== null && (this.files.has(path) || this.folders.has(path))) return path;
+    if (path !== null && (this.file(path) || this.folders.has(pathKey(path)))) return this.file(path)?.path ?? path;
     const [code, fault] =
       path === null ? ["path-outside", "leaves the plugin"] : ["path-missing", "is not in the plugin"];
-    const hint = "Give a path from the plugin's folder to something inside it. Letter case counts.";
+    const hint = "Give a path from the plugin's folder to something inside it.";
     this.diagnostics.warn(code, `${quote(node.value)} ${fault}, and is ignored.`, hint, node.place);
     return null;
   }
@@ -96,9 +108,9 @@ export class Reading {
 
   private index(path: string): void {
     const parent = path.includes("/") ? posix.dirname(path) : "";
-    const siblings = this.folders.get(parent);
+    const siblings = this.folders.get(pathKey(parent));
     if (siblings) return void siblings.add(path);
-    this.folders.set(parent, new Set([path]));
+    this.folders.set(pathKey(parent), new Set([path]));
     if (parent !== "") this.index(parent);
   }
 }

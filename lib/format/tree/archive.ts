@@ -48,7 +48,7 @@ async function readEntries(tar: ReturnType<typeof extract>): Promise<PluginFiles
   const files: PluginFile[] = [];
   try {
     for await (const entry of tar) {
-      const { name, type, size = 0, mode = 0 } = entry.header;
+      const { name, type, size, mode } = entry.header;
       try {
         if (type !== "file" && type !== "directory") throw badArchive(`${quote(name)} is not a plain file`);
         if (type === "file") admit(name, size);

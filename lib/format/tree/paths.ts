@@ -16,6 +16,11 @@ export function normalizePath(typed: string, from = ""): string | null {
   return path === "." ? "" : path;
 }
 
+/** The same for two paths that macOS takes for one. */
+export function pathKey(path: string): string {
+  return path.normalize("NFC").toLowerCase();
+}
+
 const LONGEST_NAME = 255;
 
 /**
@@ -37,7 +42,7 @@ export function createAdmission(): (path: string, size: number) => void {
       const fault = nameFault(name);
       if (fault) throw unsafePath(path, fault);
       prefix = joinPath(prefix, name);
-      const key = prefix.normalize("NFC").toLowerCase();
+      const key = pathKey(prefix);
       const isFile = prefix === path;
       const rival = claimed.get(key);
       // Folders that differ by case merge on macOS and lose nothing; files overwrite one another.

@@ -40,7 +40,7 @@ export async function readState(workspace: Workspace): Promise<State> {
 export async function changeState<T>(workspace: Workspace, change: (state: State) => T): Promise<T> {
   const { project, home } = workspace;
   await mkdir(home, { recursive: true, mode: 0o700 });
-  const { lock } = await import("proper-lockfile");
+  const { lock } = (await import("proper-lockfile")).default;
   const retries = { retries: 1200, factor: 1.2, minTimeout: 5, maxTimeout: 50, randomize: true };
   const unlock = await lock(join(home, "state"), { realpath: false, stale: STALE_LOCK_MS, retries });
   try {

@@ -24,12 +24,10 @@ export async function dispatch(guards: Guard[], call: ToolCall): Promise<Outcome
   let decision: Pick<Outcome<ToolCall>, "verdict" | "reason" | "plugin"> = { verdict: "continue", reason: null };
   const context: string[] = [];
   for (const guard of guards) {
-    const reply = await guard
-      .check(payload)
-      .catch((error: unknown): Reply => ({
-        verdict: "ask",
-        reason: `A hook of ${guard.plugin} failed: ${errorMessage(error)}`,
-      }));
+    const reply = await guard.check(payload).catch((error: unknown): Reply => ({
+      verdict: "ask",
+      reason: `A hook of ${guard.plugin} failed: ${errorMessage(error)}`,
+    }));
     if (reply.context) context.push(reply.context);
     if (reply.args) {
       payload = { ...payload, args: reply.args };

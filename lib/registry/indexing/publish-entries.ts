@@ -92,7 +92,10 @@ async function publishPlugin(
   if (!row) throw new Error(`${name} was not stored`);
   const release = await recordRelease(transaction, marketplace, row.id, plugin);
   await setCurrent(transaction).execute({ pluginId: row.id, releaseId: release.id });
-  await setSearchText(transaction, row.id, { ...searchText, keywords: `${searchText.keywords} ${marketplace.name}` });
+  await setSearchText(transaction, row.id, {
+    ...searchText,
+    components: `${searchText.components} ${marketplace.name}`,
+  });
   return release.version;
 }
 

@@ -45,10 +45,13 @@ export async function searchPlugins(
   });
   if (q) for (const each of [groupsQuery, pageQuery]) each.innerJoin(searchIndex, hit);
 
-  const byTrust = [desc(sql`${trust} = 'official'`), desc(sql`${trust} = 'verified'`)];
+  const trustRanks = [sql`${trust} = 'official'`, sql`${trust} = 'verified'`];
+  const byTrust = trustRanks.map((rank) => desc(rank));
   const isExact = sql`${nameKey(q).replaceAll(/\s+/g, "-")} in (${plugins.key}, ${marketplaces.key} || '/' || ${plugins.key})`;
+  // Among plugins of the very name asked for, a copy must not outrank the more trusted listing by its wording.
+  const exactFirst = [desc(isExact), ...trustRanks.map((rank) => desc(sql`(${isExact} and ${rank})`))];
   const orders = {
-    relevance: q ? [desc(isExact), searchRank, ...byTrust] : byTrust,
+    relevance: q ? [...exactFirst, searchRank, ...byTrust] : byTrust,
     recent: [desc(releases.createdAt)],
     name: [],
   };

@@ -1,0 +1,26 @@
+import { expect, test } from "vitest";
+import { matchesTool, meetsCondition } from "./matcher.ts";
+import { inHookWords } from "./tool-names.ts";
+
+test.each([
+  ["Bash", "bash", true],
+  ["bash", "Bash", true],
+  ["Edit, Write", "write", true],
+  ["Edit", "NotebookEdit", false],
+  ["mcp__db__.*", "mcp__db__query", true],
+  ["*", "", true],
+  ["Bash", "", false],
+])("the matcher %j on %j is %s", (matcher, tool, matches) => {
+  expect(matchesTool(matcher, inHookWords(tool, {}))).toBe(matches);
+});
+
+test.each([
+  ["Bash(git push*)", "bash", { command: "make && git  push origin" }, true],
+  ["Bash(git commit:*)", "bash", { command: "git commit" }, true],
+  ["Bash(git push *)", "bash", { command: "git status" }, false],
+  ["Edit(./src/**/*.ts)", "edit", { filePath: "/work/src/a.ts" }, true],
+  ["Edit(*.ts)", "edit", { filePath: "a.py" }, false],
+  ["Edit(*.ts)", "bash", { command: "a.ts" }, false],
+])("the condition %s on %s %j is %s", (rule, tool, args, met) => {
+  expect(meetsCondition(rule, inHookWords(tool, args))).toBe(met);
+});

@@ -1,0 +1,90 @@
+import { getRequestListener } from "@hono/node-server";
+import { expect, onTestFinished, vi } from "vitest";
+import { createApi } from "../api/api.ts";
+import { createHost } from "../host/index.ts";
+import { startWorker, type Worker } from "../registry/jobs/worker.ts";
+import { readConfig } from "../server/config.ts";
+import { openRegistry } from "../server/open-registry.ts";
+import { serveOnLoopback } from "./loopback.ts";
+import { createRepository, marketplaceOf, type Files } from "./repository.ts";
+import { scratch } from "./scratch.ts";
+
+/** A real registry in this process: an SQLite file, a worker and the API on a loopback port. */
+export async function startRegistry({ data = scratch("data-"), working = true } = {}) {
+  let worker: Worker | undefined;
+  const { registry, operatorToken: token } = openRegistry(readConfig(process.cwd(), data), () => worker?.wake());
+  if (working) worker = startWorker(registry);
+  const stopWorker = async () => worker?.stop();
+  onTestFinished(() => stopWorker().then(() => registry.db.close()));
+  const listener = getRequestListener(createApi(registry, token), { overrideGlobalObjects: false });
+  const requests: string[] = [];
+  const { url, stop } = await serveOnLoopback((request, response) => {
+    requests.push(request.url ?? "");
+    void listener(request, response);
+  });
+
+  const as =
+    (bearer?: string) =>
+    async (method: string, path: string, body?: unknown, headers: Record<string, string> = {}) => {
+      const init = { method, headers: { ...headers, ...(bearer && { authorization: `Bearer ${bearer}` }) } };
+      const sent = body === undefined ? {} : { body: typeof body === "string" ? body : JSON.stringify(body) };
+      const response = await fetch(url + (path.startsWith("/api/") ? path : `/api/v1${path}`), { ...init, ...sent });
+      const bytes = Buffer.from(await response.arrayBuffer());
+      const isJson = response.headers.get("content-type")?.includes("json");
+      return {
+        status: response.status,
+        headers: response.headers,
+        bytes,
+        body: isJson ? JSON.parse(bytes.toString()) : null,
+      };
+    };
+  const [anonymous, operator] = [as(), as(token)];
+  const finished = (id: number) =>
+    vi.waitFor(
+      async () => {
+        const { body } = await operator("GET", `/jobs/${id}`);
+        expect(body.status).toMatch(/succeeded|failed/);
+        return body;
+      },
+      { timeout: 25_000, interval: 10 },
+    );
+  const run = async (path: string, body?: object) => {
+    const queued = await operator("POST", path, body);
+    expect(queued.status, JSON.stringify(queued.body)).toBe(202);
+    return finished(queued.body.id);
+  };
+  return {
+    url,
+    token,
+    data,
+    registry,
+    requests,
+    as,
+    anonymous,
+    operator,
+    finished,
+    stop,
+    stopWorker,
+    get: async (path: string) => (await anonymous("GET", path)).body,
+    add: (source: string, more: object = {}) => run("/marketplaces", { source, ...more }),
+    sync: (name = "acme") => run(`/marketplaces/${name}/sync`),
+  };
+}
+
+/** A registry that lists these plugins as the marketplace `acme`. */
+export async function registryWith(plugins: Record<string, Files>, header?: object) {
+  const registry = await startRegistry();
+  const repository = createRepository(marketplaceOf(plugins, header));
+  const { report } = await registry.add(repository.path);
+  const publish = async (changes: Files) => {
+    repository.commit(changes);
+    return registry.sync();
+  };
+  return { ...registry, repository, report, publish };
+}
+
+export async function trustedHost(registry: string, { project = scratch("project-"), home = scratch("home-") } = {}) {
+  const host = await createHost({ project, home, registry });
+  await host.trust();
+  return Object.assign(host, { home });
+}
