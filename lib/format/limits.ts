@@ -1,4 +1,5 @@
 import { PlugportError } from "./errors.ts";
+import { grouped } from "./text.ts";
 
 const MIB = 1024 * 1024;
 
@@ -6,6 +7,7 @@ export const LIMITS = {
   marketplaceBytes: 32 * MIB,
   marketplaceEntries: 50_000,
   manifestBytes: MIB,
+  frontMatterCharacters: 65_536,
   nesting: 64,
   pluginBytes: 256 * MIB,
   pluginFiles: 20_000,
@@ -22,6 +24,7 @@ const WORDING: Record<Limit, [rule: string, hint: string]> = {
   marketplaceBytes: ["a marketplace file may hold", "Split it into several marketplaces."],
   marketplaceEntries: ["a marketplace may list", "Split it into several marketplaces."],
   manifestBytes: ["a manifest may hold", "Move long text into files of its own."],
+  frontMatterCharacters: ["front matter may hold", "Move long text into the file's body."],
   nesting: ["nesting may reach", "Flatten it."],
   pluginBytes: ["a plugin may hold", "Move what the plugin does not need out of its folder."],
   pluginFiles: ["a plugin may hold", "Move what the plugin does not need out of its folder."],
@@ -34,6 +37,7 @@ const WORDING: Record<Limit, [rule: string, hint: string]> = {
 
 const UNITS: Partial<Record<Limit, string>> = {
   marketplaceEntries: "entries",
+  frontMatterCharacters: "characters",
   nesting: "levels",
   pluginFiles: "files",
   fetchSeconds: "seconds",
@@ -42,7 +46,7 @@ const UNITS: Partial<Record<Limit, string>> = {
 export function limitError(limit: Limit, subject: string): PlugportError {
   const [rule, hint] = WORDING[limit];
   const unit = UNITS[limit];
-  const amount = (unit ? LIMITS[limit] : LIMITS[limit] / MIB).toLocaleString("en");
+  const amount = grouped(unit ? LIMITS[limit] : LIMITS[limit] / MIB);
   return new PlugportError("limit-exceeded", `${subject} is over the limit: ${rule} ${amount} ${unit ?? "MiB"}.`, hint);
 }
 

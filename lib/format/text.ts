@@ -14,8 +14,13 @@ export function quote(value: unknown): string {
   return truncate(JSON.stringify(value) ?? "missing", 120);
 }
 
+/** By hand, because loading Intl's data takes a sixth of a short command's time. */
+export function grouped(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
 export function plural(count: number, one: string, many = `${one}s`): string {
-  return `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+  return `${grouped(count)} ${count === 1 ? one : many}`;
 }
 
 /** The same order in every locale. */

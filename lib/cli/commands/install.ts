@@ -12,7 +12,7 @@ export async function install(specs: string[], options: CommonOptions & { enable
       ...capabilitiesView(plugin.capabilities),
     ]),
     ...(off.length > 0
-      ? ["", "Nothing of it runs until you say so:", ...off.map(({ id }) => `  plugport enable ${id}`)]
+      ? ["", "Nothing runs until you say so:", ...off.map(({ id }) => `  plugport enable ${id}`)]
       : []),
   ]);
 }

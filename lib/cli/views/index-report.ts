@@ -1,7 +1,7 @@
 import { formatPlace } from "../../format/diagnostics.ts";
 import type { Diagnostic } from "../../format/model.ts";
 import type { EntryReport, IndexReport } from "../../format/reports.ts";
-import { plural } from "../../format/text.ts";
+import { grouped, plural } from "../../format/text.ts";
 import { bold, dim, styled, table, type Line, type Part } from "../terminal.ts";
 
 export function indexReportView(report: IndexReport, registry: string): Line[] {
@@ -19,7 +19,7 @@ export function indexReportView(report: IndexReport, registry: string): Line[] {
     [count(({ status }) => status === "unsupported"), "unsupported"],
     [remote.length, "not fetched"],
   ];
-  const summary = tallies.filter(([amount]) => amount > 0).map(([amount, word]) => `${amount} ${word}`);
+  const summary = tallies.filter(([amount]) => amount > 0).map(([amount, word]) => `${grouped(amount)} ${word}`);
   if (!plugins.some(({ change }) => change === "added" || change === "updated") && delisted.length === 0)
     summary.unshift("nothing changed");
   return [

@@ -17,7 +17,7 @@ export function splitFrontMatter(markdown: string): FrontMatter | null {
   const rest = text.slice(opening?.length);
   const closing = opening === undefined ? null : /^---[ \t]*(?:\n|$)/m.exec(rest);
   if (!closing) return { fields: {}, body: text, looseKeys: [] };
-  if (closing.index > LIMITS.manifestBytes) return null;
+  if (closing.index > LIMITS.frontMatterCharacters) return null;
 
   const yaml = rest.slice(0, closing.index);
   const body = rest.slice(closing.index + closing[0].length);

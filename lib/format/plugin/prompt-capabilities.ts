@@ -6,7 +6,7 @@ import { serverCapabilities } from "./servers.ts";
 
 const GRANT_KEYS = ["allowed-tools", "allowed_tools", "allowedTools"];
 /** !`command` and a fence opened with ```! both run before the model sees the prompt. */
-const INLINE_SHELL = /(?<![^\s(["'*>])!`([^`]+)`|^[ \t]*```![ \t]*\n((?:(?!```)[^])*)/gm;
+const INLINE_SHELL = /(?<![^\s(["'*>])!`([^`]+)`|^[ \t]*```![ \t]*\n([^]*?)(?:```|(?![^]))/gm;
 
 /** What a skill, command or agent runs or is granted, by its front matter and its text. */
 export function promptCapabilities(reading: Reading, frontMatter: JsonNode, body: string): Capability[] {

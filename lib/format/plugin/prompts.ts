@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { isObject, JsonNode } from "../json/json-node.ts";
+import { limitError } from "../limits.ts";
 import { MARKETPLACE_FILES } from "../marketplace/locations.ts";
 import type { JsonObject, PromptSummary } from "../model.ts";
 import { decodeText, quote, truncate } from "../text.ts";
@@ -90,6 +91,7 @@ function parsePrompt(reading: Reading, file: string, markdown: string): Prompt {
   const parts = splitFrontMatter(markdown);
   const { fields, body, looseKeys } = parts ?? { fields: {}, body: markdown, looseKeys: [] };
   if (!parts || looseKeys.includes("hooks")) reading.unreadable(file, "The front matter cannot be read.");
+  if (!parts) reading.diagnostics.caught("warning", limitError("frontMatterCharacters", quote(file)), place);
   if (looseKeys.length > 0) {
     const message = `The front matter is not strict YAML, so ${looseKeys.map(quote).join(", ")} is read as plain text.`;
     reading.diagnostics.warn("loose-front-matter", message, "Put the value in quotes.", place);

@@ -148,6 +148,17 @@ test.each([
   expect((await readOne(manifest({ dependencies: [written] }))).plugin?.dependencies).toEqual([dependency]);
 });
 
+test("front matter past its limit is unreadable, and a huge inline script is still listed", async () => {
+  const { plugin, codes } = await readOne({
+    "commands/a.md": `---\na: ${"[".repeat(70_000)}\n---\n`,
+    "commands/b.md": "```!\n" + "x\n".repeat(5_000_000),
+  });
+  expect([codes, plugin?.capabilities.map(({ kind }) => kind)]).toEqual([
+    ["limit-exceeded"],
+    ["unreadable", "inline-shell"],
+  ]);
+});
+
 test("a homepage that is not a web address is dropped", async () => {
   expect((await readOne(manifest({ homepage: "javascript:alert(1)" }))).plugin?.listing.homepage).toBeNull();
 });

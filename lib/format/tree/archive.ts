@@ -1,7 +1,6 @@
 import { pipeline, Readable } from "node:stream";
-import { buffer } from "node:stream/consumers";
 import { pipeline as pipe } from "node:stream/promises";
-import { createGunzip, createGzip } from "node:zlib";
+import { constants, createGunzip, createGzip } from "node:zlib";
 import { extract, pack } from "tar-stream";
 import { errorMessage, isPlugportError, PlugportError } from "../errors.ts";
 import { LIMITS, limitError } from "../limits.ts";
@@ -11,6 +10,8 @@ import { createAdmission } from "./paths.ts";
 
 /** Room for each file's header, long name and padding. */
 const TAR_OVERHEAD = LIMITS.pluginFiles * 4096;
+/** Each chunk is a trip to another thread. */
+const CHUNK_BYTES = 128 * 1024;
 
 /** A gzipped tar of the files, with no enclosing folder, made as fast as its reader takes it. */
 export function packArchive(files: AsyncIterable<Omit<PluginFile, "hash">>): Readable {
@@ -28,14 +29,17 @@ export function packArchive(files: AsyncIterable<Omit<PluginFile, "hash">>): Rea
   };
   addAll().catch((error: unknown) => tar.destroy(new Error(errorMessage(error))));
   // A failure destroys the returned stream, which is where the reader meets it.
-  return pipeline(Readable.from(tar), createGzip(), () => {});
+  return pipeline(Readable.from(tar), createGzip({ level: constants.Z_BEST_SPEED, chunkSize: CHUNK_BYTES }), () => {});
 }
 
 /** Reads a gzipped tar into memory. Nothing in it is trusted: only plain files within the limits get through. */
 export async function unpackArchive(gzipped: AsyncIterable<Uint8Array>): Promise<PluginFiles> {
   const tar = extract();
   try {
-    const [files] = await Promise.all([readEntries(tar), pipe(gzipped, createGunzip(), withinLimit, tar)]);
+    const [files] = await Promise.all([
+      readEntries(tar),
+      pipe(gzipped, createGunzip({ chunkSize: CHUNK_BYTES }), withinLimit, tar),
+    ]);
     return files;
   } catch (error) {
     if (isPlugportError(error)) throw error;
@@ -57,8 +61,9 @@ async function readEntries(tar: ReturnType<typeof extract>): Promise<PluginFiles
         if (error instanceof Error) tar.destroy(error);
         throw error;
       }
-      const bytes = await buffer(entry);
-      if (type === "file") files.push(pluginFile(name, bytes, (mode & 0o100) !== 0));
+      const chunks: Uint8Array[] = [];
+      for await (const chunk of entry) if (chunk instanceof Uint8Array) chunks.push(chunk);
+      if (type === "file") files.push(pluginFile(name, Buffer.concat(chunks), (mode & 0o100) !== 0));
     }
   } finally {
     tar.destroy();

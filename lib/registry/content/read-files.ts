@@ -1,10 +1,9 @@
 // These take no viewer: call them only with the digest of a release that the viewer has been allowed to see.
-import { promisify } from "node:util";
-import { inflateRaw } from "node:zlib";
 import { and, eq, sql } from "drizzle-orm";
 import type { Connection } from "../../../db/database.ts";
 import { prepared } from "../../../db/prepared.ts";
 import { blobs, files } from "../../../db/schema.ts";
+import { decompress } from "./compression.ts";
 
 export type StoredFile = typeof files.$inferSelect;
 
@@ -31,8 +30,8 @@ export async function findFile(connection: Connection, digest: string, path: str
   return (await selectFile(connection).execute({ digest, path }))[0];
 }
 
-export async function readFile(connection: Connection, { hash }: StoredFile): Promise<Uint8Array> {
+export async function readFile(connection: Connection, { hash, size }: StoredFile): Promise<Uint8Array> {
   const [blob] = await selectBlob(connection).execute({ hash });
   if (!blob) throw new Error(`The database has no content for ${hash}`);
-  return promisify(inflateRaw)(blob.deflated);
+  return decompress(blob.deflated, size);
 }

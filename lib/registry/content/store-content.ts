@@ -1,5 +1,3 @@
-import { promisify } from "node:util";
-import { deflateRaw, deflateRawSync } from "node:zlib";
 import { and, eq, sql } from "drizzle-orm";
 import type { Connection, Database } from "../../../db/database.ts";
 import { placeholders, prepared } from "../../../db/prepared.ts";
@@ -7,6 +5,7 @@ import { blobs, contents, files } from "../../../db/schema.ts";
 import { groupCapabilities } from "../../format/capability-wording.ts";
 import { READER_REVISION, type Plugin } from "../../format/plugin/read-plugin.ts";
 import type { PluginFiles } from "../../format/tree/files.ts";
+import { compress } from "./compression.ts";
 
 export interface ContentWriter {
   add(plugin: Plugin, pluginFiles: PluginFiles): Promise<void>;
@@ -15,8 +14,6 @@ export interface ContentWriter {
 
 const BATCH_BYTES = 8 * 1024 * 1024;
 const BATCH_PLUGINS = 200;
-/** Below this, handing a file to another thread costs more than compressing it. */
-const THREAD_BYTES = 64 * 1024;
 
 export const findContent = prepared((connection) =>
   connection
@@ -92,7 +89,7 @@ export function createContentWriter(db: Database): ContentWriter {
     for (const { hash, bytes } of pluginFiles.values()) {
       batchBytes += bytes.length;
       if (newBlobs.has(hash) || (await findBlob(db.read).execute({ hash })).length > 0) continue;
-      newBlobs.set(hash, bytes.length < THREAD_BYTES ? deflateRawSync(bytes) : await promisify(deflateRaw)(bytes));
+      newBlobs.set(hash, await compress(bytes));
     }
     batch.push([plugin, pluginFiles]);
     if (batchBytes > BATCH_BYTES || batch.length >= BATCH_PLUGINS) await flush();
