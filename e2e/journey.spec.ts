@@ -62,7 +62,9 @@ test("from a commit to a blocked call, and the old bytes after a silent change",
     expect((await user.run("marketplace", "sync", "acme")).stdout).toMatch(
       /1\.0\.0\+[0-9a-f]{8} +updated[^]*already names other content/,
     );
-    expect((await user.run("marketplace", "sync", "acme")).stdout).toContain("nothing changed");
+    expect((await user.run("marketplace", "sync", "acme")).stdout).toMatch(
+      /^acme at \w{8} lists 1 plugin, and nothing changed\. Its entries: 1 unchanged \(1 with warnings\)\.\n/,
+    );
     await page.reload();
     await expect(page.getByRole("region", { name: "Releases" }).getByRole("listitem")).toHaveText([
       /1\.0\.0\+.*current.*same version, new content/,

@@ -27,6 +27,14 @@ test("a taken port and an unwritable data folder each get one clear line", async
   });
 });
 
+test("a SQLite addon that cannot load gets one line with the fix", async ({ user }) => {
+  const cli = join(PACKAGE_ROOT, "dist/cli.js");
+  expect(await user.start(process.execPath, ["--no-addons", cli, "serve", "--port", "0"]).ended).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/^plugport: better-sqlite3 is not built.*npm rebuild.*\n$/),
+  });
+});
+
 for (const [how, signal, group] of [
   ["Ctrl-C", "SIGINT", true],
   ["kill", "SIGTERM", false],

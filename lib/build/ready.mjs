@@ -18,10 +18,14 @@ const SOURCES = [
 const NOT_SOURCE = /\.test\.tsx?$|^lib\/testing\/|\/validators\.js$/;
 const STAMP = "dist/.built-from";
 
-// npm hands its own flags down, and `npm install --global <git url>` or `npm pack --dry-run` must not reach this install.
-if (!isInstalled()) run("npm", ["ci", "--include=dev", "--global=false", "--dry-run=false", "--prefix", "."]);
+if (!isInstalled()) {
+  console.error("Installing Plugport's packages. The first time can take a few minutes.");
+  // npm hands its own flags down, and those of `npm install --global <git url>` or `npm pack --dry-run` must stop here.
+  run("npm", ["ci", "--include=dev", "--global=false", "--dry-run=false", "--prefix", "."]);
+}
 const fingerprint = fingerprintSources();
 if (!existsSync(".next/BUILD_ID") || !existsSync(STAMP) || readFileSync(STAMP, "utf8") !== fingerprint) {
+  console.error("Building Plugport.");
   run(process.execPath, ["--import", "jiti/register", "lib/build/build.ts"]);
   writeFileSync(STAMP, fingerprint);
 }

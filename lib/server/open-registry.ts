@@ -27,6 +27,14 @@ export function openRegistry(
     return { registry: { db, ...folders, onJobQueued }, operatorToken };
   } catch (error) {
     const code = errorCode(error);
+    // `tries` is the list of places where better-sqlite3 looked for its compiled part.
+    if (code?.startsWith("ERR_DLOPEN") || (error instanceof Error && "tries" in error)) {
+      throw new PlugportError(
+        "sqlite-not-built",
+        `better-sqlite3 is not built for Node ${process.version}.`,
+        `Let its install script run: \`npm rebuild better-sqlite3\` in ${packageRoot}, or where you installed Plugport.`,
+      );
+    }
     if (code === "SQLITE_NOTADB" || code === "SQLITE_CORRUPT") {
       throw new PlugportError(
         "database-damaged",

@@ -7,35 +7,41 @@ import { bold, dim, styled, table, type Line, type Part } from "../terminal.ts";
 export function indexReportView(report: IndexReport, registry: string): Line[] {
   const { marketplace, commit, plugins, delisted } = report;
   const count = (test: (entry: EntryReport) => boolean): number => plugins.filter(test).length;
-  const own = plugins.filter(({ status }) => status !== "remote");
+  // Rows for what stayed the same would bury the few that did not.
+  const own = plugins.filter(({ status, change }) => status !== "remote" && change !== "unchanged");
+  const unchanged = plugins.filter(({ change }) => change === "unchanged");
+  const warned = unchanged.filter(({ diagnostics }) => diagnostics.length > 0).length;
   const remote = plugins.filter(({ status }) => status === "remote").map(({ name }) => name);
   const rows = table(own.map((entry) => [markOf(entry), entry.name, entry.version ?? "", dim(outcomeOf(entry))]));
 
   const tallies: [number, string][] = [
     [count(({ change }) => change === "added"), "added"],
     [count(({ change }) => change === "updated"), "updated"],
+    [unchanged.length, warned > 0 ? `unchanged (${grouped(warned)} with warnings)` : "unchanged"],
     [delisted.length, "delisted"],
     [count(({ status }) => status === "invalid"), "invalid"],
     [count(({ status }) => status === "unsupported"), "unsupported"],
     [remote.length, "not fetched"],
   ];
   const summary = tallies.filter(([amount]) => amount > 0).map(([amount, word]) => `${grouped(amount)} ${word}`);
-  if (!plugins.some(({ change }) => change === "added" || change === "updated") && delisted.length === 0)
-    summary.unshift("nothing changed");
-  return [
+  const isSame = !plugins.some(({ change }) => change === "added" || change === "updated") && delisted.length === 0;
+  const listed = count(({ version }) => version !== null);
+  const details: Line[] = [
     ...diagnosticsView(report.diagnostics, ""),
     ...own.flatMap((entry, index) => [rows[index] ?? [], ...diagnosticsView(entry.diagnostics, "     ")]),
     ...(remote.length > 0
       ? ["", "These entries point outside the repository, and are not fetched:", dim(remote.join(", "))]
       : []),
     ...(delisted.length > 0 ? ["", `No longer listed: ${delisted.join(", ")}`] : []),
-    "",
+  ];
+  return [
+    ...details.slice(details[0] === "" ? 1 : 0),
+    ...(details.length > 0 ? [""] : []),
     [
       bold(marketplace),
-      `${commit ? ` at ${commit.slice(0, 8)}` : ""} lists ${plural(
-        count(({ version }) => version !== null),
-        "plugin",
-      )}: ${summary.join(", ")}.`,
+      `${commit ? ` at ${commit.slice(0, 8)}` : ""} lists ${plural(listed, "plugin")}`,
+      isSame ? ", and nothing changed" : "",
+      summary.length > 0 ? `. Its entries: ${summary.join(", ")}.` : ".",
     ],
     report.private
       ? "Fetching it took credentials, so only requests with the operator's token can see it."
