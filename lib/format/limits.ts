@@ -8,6 +8,7 @@ export const LIMITS = {
   marketplaceEntries: 50_000,
   manifestBytes: MIB,
   frontMatterCharacters: 65_536,
+  declaredCharacters: 16_000_000,
   nesting: 64,
   pluginBytes: 256 * MIB,
   pluginFiles: 20_000,
@@ -25,6 +26,7 @@ const WORDING: Record<Limit, [rule: string, hint: string]> = {
   marketplaceEntries: ["a marketplace may list", "Split it into several marketplaces."],
   manifestBytes: ["a manifest may hold", "Move long text into files of its own."],
   frontMatterCharacters: ["front matter may hold", "Move long text into the file's body."],
+  declaredCharacters: ["its components and capabilities may take", "Split it into several plugins."],
   nesting: ["nesting may reach", "Flatten it."],
   pluginBytes: ["a plugin may hold", "Move what the plugin does not need out of its folder."],
   pluginFiles: ["a plugin may hold", "Move what the plugin does not need out of its folder."],
@@ -38,6 +40,7 @@ const WORDING: Record<Limit, [rule: string, hint: string]> = {
 const UNITS: Partial<Record<Limit, string>> = {
   marketplaceEntries: "entries",
   frontMatterCharacters: "characters",
+  declaredCharacters: "characters",
   nesting: "levels",
   pluginFiles: "files",
   fetchSeconds: "seconds",

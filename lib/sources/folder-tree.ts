@@ -14,9 +14,10 @@ export function openFolderTree(root: string): Tree {
   function list(folder: string): Map<string, TreeEntry> {
     const entries = new Map<string, TreeEntry>();
     for (const name of readdirSync(join(root, folder)).filter((each) => !SKIPPED.test(each))) {
-      const stats = lstatSync(join(root, folder, name));
-      const kind = kindOf(stats);
-      if (kind) entries.set(name, { kind, executable: (stats.mode & 0o100) !== 0, size: stats.size });
+      // A name that is not UTF-8 cannot be found again. It fails the plugin that holds it, and no other.
+      const stats = lstatSync(join(root, folder, name), { throwIfNoEntry: false });
+      const kind = stats ? kindOf(stats) : "file";
+      if (kind) entries.set(name, { kind, executable: ((stats?.mode ?? 0) & 0o100) !== 0, size: stats?.size ?? 0 });
     }
     listings.set(folder, entries);
     return entries;

@@ -29,7 +29,9 @@ function syntaxError(text: string, file: string): unknown {
     new InputError(
       "invalid-json",
       `${file} is not valid JSON: ${reason}.`,
-      "Write plain JSON, with double quotes and no comments or trailing commas, and save it as UTF-8.",
+      /^<{7} /m.test(text)
+        ? "Resolve the merge conflict in it."
+        : "Write plain JSON, with double quotes and no comments or trailing commas, and save it as UTF-8.",
       { file, line: line + 1, column: column + 1 },
     );
   let depth = 0;

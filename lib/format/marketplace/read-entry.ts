@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { Diagnostics } from "../diagnostics.ts";
 import { errorMessage, isPlugportError, PlugportError } from "../errors.ts";
 import { isName, NAME_HINT } from "../identity.ts";
@@ -7,6 +8,7 @@ import type { Diagnostic } from "../model.ts";
 import { checkFields } from "../plugin/check-fields.ts";
 import { detectFormat } from "../plugin/detect-format.ts";
 import { readPlugin, type Plugin } from "../plugin/read-plugin.ts";
+import { remembered } from "../remembered.ts";
 import type { EntryStatus } from "../reports.ts";
 import { quote, truncate } from "../text.ts";
 import { collectFiles } from "../tree/collect-files.ts";
@@ -21,6 +23,18 @@ type Outcome =
   | { status: Exclude<EntryStatus, "ok"> };
 
 export type EntryResult = Outcome & { name: string; diagnostics: Diagnostic[] };
+
+/** Hundreds of entries can share one folder, each picking its own skills. */
+const recentFolders = remembered(
+  (tree: Tree) =>
+    new LRUCache<string, Promise<{ files: PluginFiles; warnings: Diagnostic[] }>>({
+      max: 3,
+      async memoMethod(folder) {
+        const found = new Diagnostics();
+        return { files: await collectFiles(tree, folder, found), warnings: found.list };
+      },
+    }),
+);
 
 /** Reads the plugin that an entry lists. A fault in the entry or its files is reported, never thrown. */
 export async function readEntry(tree: Tree, entry: Entry): Promise<EntryResult> {
@@ -60,7 +74,8 @@ async function readOutcome(tree: Tree, entry: Entry, diagnostics: Diagnostics): 
   }
 
   const folder = await findFolder(tree, source.path, entry.bases);
-  const files = await collectFiles(tree, folder, diagnostics);
+  const { files, warnings } = await recentFolders(tree).memo(folder);
+  for (const { code, message, hint, file } of warnings) diagnostics.warn(code, message, hint, { file });
   const format = detectFormat(files, node.get("format").text);
   if (format !== "claude") {
     const hint = "Only the claude format, with skills, commands, agents, hooks and servers, is read.";

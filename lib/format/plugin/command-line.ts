@@ -7,8 +7,15 @@ export function commandLine(node: JsonNode): string | null {
   if (program === undefined) return null;
   const variables = Object.entries(environmentOf(node))
     .toSorted(([a], [b]) => compareText(a, b))
-    .map(([name, value]) => `${name}=${shellWord(value)}`);
+    .map(([name, value]) => `${shellWord(name)}=${shellWord(value)}`);
   return [...variables, program, ...[...leading, ...argumentsOf(node)].map(shellWord)].join(" ");
+}
+
+/** A declared `url` with its `headers`, which can send the user's variables along. */
+export function addressOf(node: JsonNode): string | null {
+  const url = node.get("url").text;
+  const headers = node.get("headers").entries();
+  return url && [url, ...headers.map(([name, value]) => `${name}: ${wordOf(value)}`)].join("\n");
 }
 
 export function argumentsOf(node: JsonNode): string[] {

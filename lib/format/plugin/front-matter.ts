@@ -15,7 +15,8 @@ export function splitFrontMatter(markdown: string): FrontMatter | null {
   const text = markdown.replaceAll("\r\n", "\n");
   const opening = /^\s*---[ \t]*\n/.exec(text)?.[0];
   const rest = text.slice(opening?.length);
-  const closing = opening === undefined ? null : /^---[ \t]*(?:\n|$)/m.exec(rest);
+  // Hosts end it at any three hyphens, so a mistyped fence still grants what stands above it.
+  const closing = opening === undefined ? null : (/^---[ \t]*(?:\n|$)/m.exec(rest) ?? /---+/.exec(rest));
   if (!closing) return { fields: {}, body: text, looseKeys: [] };
   if (closing.index > LIMITS.frontMatterCharacters) return null;
 
@@ -26,10 +27,10 @@ export function splitFrontMatter(markdown: string): FrontMatter | null {
 
   // Hosts accept an unquoted ": " or "[a] [b]" in a value, so each key is read by itself, as text if need be.
   const looseKeys: string[] = [];
-  const pairs = yaml.split(/^(?=[\w-]+[ \t]*:)/m).flatMap((block): [string, unknown][] => {
+  const pairs = yaml.split(/^(?=["']?[\w-]+["']?[ \t]*:)/m).flatMap((block): [string, unknown][] => {
     const parsed = parseMapping(block);
     if (parsed) return Object.entries(parsed);
-    const [, key, value = ""] = /^([\w-]+)[ \t]*:(.*)$/s.exec(block) ?? [];
+    const [, key, value = ""] = /^["']?([\w-]+)["']?[ \t]*:(.*)$/s.exec(block) ?? [];
     if (!key) return [];
     looseKeys.push(key);
     return [[key, value.trim()]];
@@ -41,6 +42,7 @@ function parseMapping(yaml: string): JsonObject | null {
   try {
     const document = parseDocument(yaml, {
       schema: "failsafe",
+      merge: true,
       uniqueKeys: false,
       prettyErrors: false,
       logLevel: "silent",

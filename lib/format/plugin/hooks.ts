@@ -2,8 +2,8 @@ import { isObject, type JsonNode } from "../json/json-node.ts";
 import { schemaProblems } from "../json/schema-problems.ts";
 import { validateHook } from "../json/validators.js";
 import type { Capability } from "../model.ts";
-import { quote } from "../text.ts";
-import { commandLine } from "./command-line.ts";
+import { quote, truncate } from "../text.ts";
+import { addressOf, commandLine } from "./command-line.ts";
 import type { Reading } from "./reading.ts";
 
 export interface Hook {
@@ -16,16 +16,19 @@ export interface Hook {
 }
 
 const HOOKS_FILE = "hooks/hooks.json";
+const HOOKS_LABEL = "hooks";
+const SHAPE_HINT =
+  'Write { "hooks": { "PreToolUse": [{ "matcher": "Bash", "hooks": [{ "type": "command", "command": "…" }] }] } }.';
 const COPILOT_MANIFEST = /^(\.github\/plugin\/|\.plugin\/)?plugin\.json$/;
 const NOT_EVENTS = new Set(["$schema", "description", "version", "modules", "disableAllHooks"]);
 
 export function readHooks(reading: Reading): Hook[] {
   const inCopilotLayout = COPILOT_MANIFEST.test(reading.manifest.file) && !reading.file(HOOKS_FILE);
   return reading
-    .configurations(inCopilotLayout ? "hooks.json" : HOOKS_FILE, reading.declared("hooks"))
+    .configurations(HOOKS_LABEL, inCopilotLayout ? "hooks.json" : HOOKS_FILE, reading.declared("hooks"))
     .flatMap((configuration) => {
       const { file } = configuration;
-      const hooks = hooksIn(reading, eventsOf(configuration));
+      const hooks = hooksOf(reading, configuration);
       for (const detail of configuration.get("modules").texts())
         reading.capabilities.push({ kind: "module", detail, file });
       for (const hook of hooks) reading.capabilities.push(hookCapability(hook));
@@ -34,45 +37,55 @@ export function readHooks(reading: Reading): Hook[] {
     });
 }
 
-/** Reads a map from event name to matcher groups. A handler may also stand where a group would. */
-export function hooksIn(reading: Reading, events: JsonNode): Hook[] {
-  if (!isObject(events.value)) {
-    if (events.items().length > 0)
-      unreadable(reading, events, `The hooks are ${quote(events.value)}, not a map of events.`);
-    return [];
+/** Whether a capability stands for a whole set of hooks that cannot be read, any of which may be a guard. */
+export function isUnreadableHooks({ kind, label }: Capability): boolean {
+  return kind === "unreadable" && label === HOOKS_LABEL;
+}
+
+/** Events stand under `hooks`, or bare. A misplaced brace can leave some of each. */
+function hooksOf(reading: Reading, configuration: JsonNode): Hook[] {
+  const wrapped = configuration.get("hooks");
+  if (!wrapped.exists) return hooksIn(reading, configuration, HOOKS_LABEL);
+  const beside = configuration.entries().filter(([key, node]) => key !== "hooks" && isObject(node.get(0).value));
+  return [...hooksIn(reading, wrapped, HOOKS_LABEL), ...hooksFor(reading, beside)];
+}
+
+/** Reads a map from event name to matcher groups. */
+export function hooksIn(reading: Reading, events: JsonNode, label?: string): Hook[] {
+  if (!isObject(events.value) && events.items().length > 0) {
+    const message = `The hooks are ${quote(events.value)}, not a map of events.`;
+    reading.diagnostics.warn("invalid-hook", message, SHAPE_HINT, events.place);
+    reading.unreadable(events.file, message, label);
   }
+  return hooksFor(reading, events.entries());
+}
+
+function hooksFor(reading: Reading, events: [string, JsonNode][]): Hook[] {
   return events
-    .entries()
     .filter(([event]) => !NOT_EVENTS.has(event))
-    .flatMap(([event, groups]) =>
-      groups.items().flatMap((group) => {
-        const actions = group.get("hooks").exists ? group.get("hooks").items() : [group];
-        return actions.flatMap((action) => {
-          const [problem] = schemaProblems(validateHook, action);
-          if (problem)
-            unreadable(reading, problem.node, `A ${event} hook cannot be read: ${problem.message}`, problem.hint);
-          // A faulty hook stays in the list: a guard that cannot start must not pass for no guard.
-          const type = action.get("type").text?.toLowerCase() ?? "command";
-          return [{ event, matcher: group.get("matcher").texts().join("|") || null, type, file: action.file, action }];
-        });
-      }),
-    );
+    .flatMap(([event, groups]) => groups.items().flatMap((group) => hooksInGroup(reading, event, group)));
+}
+
+/** A handler may also stand where a group would. */
+function hooksInGroup(reading: Reading, event: string, group: JsonNode): Hook[] {
+  const matcher = group.get("matcher").texts().join("|") || null;
+  const actions = group.get("hooks").exists ? group.get("hooks").items() : [group];
+  return actions.map((action) => {
+    const [problem] = schemaProblems(validateHook, action);
+    if (problem) {
+      const message = `A ${truncate(event, 60)} hook cannot be read: ${problem.message}`;
+      reading.diagnostics.warn("invalid-hook", message, problem.hint, problem.node.place);
+      reading.unreadable(action.file, message);
+    }
+    // A faulty hook stays in the list: a guard that cannot start must not pass for no guard.
+    return { event, matcher, type: action.get("type").text?.toLowerCase() ?? "command", file: action.file, action };
+  });
 }
 
 export function hookCapability({ event, matcher, type, file, action }: Hook): Capability {
-  const others = ["bash", "powershell", "url", "server", "tool", "prompt"].flatMap((key) => action.get(key).text ?? []);
-  const detail = [commandLine(action) ?? [], others].flat().join("\n") || JSON.stringify(action.value);
+  const others = ["bash", "powershell", "server", "tool", "prompt"].flatMap((key) => action.get(key).text ?? []);
+  const detail =
+    [commandLine(action) ?? [], addressOf(action) ?? [], others].flat().join("\n") || JSON.stringify(action.value);
   const label = `${event}${matcher ? ` on ${matcher}` : ""}${type === "command" ? "" : ` (${type})`}`;
   return { kind: "hook", detail, file, label };
-}
-
-function eventsOf(configuration: JsonNode): JsonNode {
-  return configuration.get("hooks").exists ? configuration.get("hooks") : configuration;
-}
-
-function unreadable(reading: Reading, node: JsonNode, message: string, hint?: string): void {
-  const shape =
-    'Write { "hooks": { "PreToolUse": [{ "matcher": "Bash", "hooks": [{ "type": "command", "command": "…" }] }] } }.';
-  reading.diagnostics.warn("invalid-hook", message, hint ?? shape, node.place);
-  reading.unreadable(node.file, message);
 }

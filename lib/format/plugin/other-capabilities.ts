@@ -1,21 +1,20 @@
 import type { Capability } from "../model.ts";
+import { remembered } from "../remembered.ts";
 import { decodeText } from "../text.ts";
-import type { PluginFile } from "../tree/files.ts";
+import type { PluginFile, PluginFiles } from "../tree/files.ts";
 import { commandLine } from "./command-line.ts";
 import type { Reading } from "./reading.ts";
 
 const SCRIPT = /\.(sh|bash|zsh|fish|ps1|bat|cmd|py|pyc|rb|pl|php|lua|[cm]?js|[cm]?ts|wasm|jar)$/i;
 const DOCUMENT = /\.(md|txt|json|ya?ml|png|jpe?g|gif|svg)$/i;
+const LOCKFILES = ["package-lock.json", "npm-shrinkwrap.json", "bun.lock", "bun.lockb"];
 
-/** What a plugin can run besides its hooks, servers and prompts. */
+/** What a plugin declares besides its hooks, servers and prompts. */
 export function otherCapabilities(reading: Reading): Capability[] {
-  return [
-    ...monitors(reading),
-    ...settings(reading),
-    ...packages(reading),
-    ...[...reading.files.values()].flatMap(runnable),
-  ];
+  return [...monitors(reading), ...settings(reading), ...packages(reading)];
 }
+
+export const runnableFiles = remembered((files: PluginFiles) => [...files.values()].flatMap(runnable));
 
 function runnable({ path, executable, bytes }: PluginFile): Capability[] {
   const hasShebang = bytes[0] === 0x23 && bytes[1] === 0x21;
@@ -30,7 +29,7 @@ function monitors(reading: Reading): Capability[] {
     ...reading.declared("experimental").flatMap((node) => node.get("monitors").items()),
   ];
   return reading
-    .configurations("monitors/monitors.json", declared)
+    .configurations("monitors", "monitors/monitors.json", declared)
     .flatMap((node) => (node.get("monitors").exists ? node.get("monitors") : node).items())
     .map((monitor) => {
       const [detail, label, file] = [commandLine(monitor), monitor.get("name").text, monitor.file];
@@ -41,7 +40,7 @@ function monitors(reading: Reading): Capability[] {
 }
 
 function settings(reading: Reading): Capability[] {
-  return reading.configurations("settings.json", reading.declared("settings")).flatMap((node) => {
+  return reading.configurations("settings", "settings.json", reading.declared("settings")).flatMap((node) => {
     const { file } = node;
     const rules = node
       .get("permissions")
@@ -59,7 +58,9 @@ function settings(reading: Reading): Capability[] {
 
 function packages(reading: Reading): Capability[] {
   const npmPackage = reading.json("package.json");
-  const npm = ["dependencies", "optionalDependencies"]
+  // A host that finds a lockfile installs all of it.
+  const alsoInstalled = LOCKFILES.some((path) => reading.file(path)) ? ["devDependencies", "peerDependencies"] : [];
+  const npm = ["dependencies", "optionalDependencies", ...alsoInstalled]
     .flatMap((field) => npmPackage?.get(field).entries() ?? [])
     .map(([name, range]): Capability => ({
       kind: "package",

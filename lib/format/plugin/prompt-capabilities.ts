@@ -5,11 +5,9 @@ import type { Reading } from "./reading.ts";
 import { serverCapabilities } from "./servers.ts";
 
 const GRANT_KEYS = ["allowed-tools", "allowed_tools", "allowedTools"];
-/** !`command` and a fence opened with ```! both run before the model sees the prompt. */
-const INLINE_SHELL = /(?<![^\s(["'*>])!`([^`]+)`|^[ \t]*```![ \t]*\n([^]*?)(?:```|(?![^]))/gm;
 
 /** What a skill, command or agent runs or is granted, by its front matter and its text. */
-export function promptCapabilities(reading: Reading, frontMatter: JsonNode, body: string): Capability[] {
+export function promptCapabilities(reading: Reading, frontMatter: JsonNode, shell: string[]): Capability[] {
   const listed = (kind: CapabilityKind, detail: string): Capability[] =>
     detail ? [{ kind, detail, file: frontMatter.file }] : [];
   const mode = frontMatter.get("permissionMode").text;
@@ -20,9 +18,7 @@ export function promptCapabilities(reading: Reading, frontMatter: JsonNode, body
   return [
     ...GRANT_KEYS.flatMap((key) => listed("tool-grant", frontMatter.get(key).texts().join(", "))),
     ...listed("permission", mode ? `permissionMode: ${mode}` : ""),
-    ...Array.from(body.matchAll(INLINE_SHELL), ([, span, fence]) =>
-      listed("inline-shell", (span ?? fence ?? "").trim()),
-    ).flat(),
+    ...shell.flatMap((command) => listed("inline-shell", command)),
     ...hooksIn(reading, frontMatter.get("hooks")).map(hookCapability),
     ...servers.flatMap(([name, server]) => serverCapabilities("mcp", name, server)),
   ];

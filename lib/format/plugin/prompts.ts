@@ -3,10 +3,12 @@ import { isObject, JsonNode } from "../json/json-node.ts";
 import { limitError } from "../limits.ts";
 import { MARKETPLACE_FILES } from "../marketplace/locations.ts";
 import type { JsonObject, PromptSummary } from "../model.ts";
+import { remembered } from "../remembered.ts";
 import { decodeText, quote, truncate } from "../text.ts";
+import type { PluginFile } from "../tree/files.ts";
 import { joinPath } from "../tree/paths.ts";
-import { splitFrontMatter } from "./front-matter.ts";
 import { promptCapabilities } from "./prompt-capabilities.ts";
+import { scanPrompt, type PromptText } from "./prompt-text.ts";
 import type { Reading } from "./reading.ts";
 
 export interface Prompt extends PromptSummary {
@@ -19,16 +21,30 @@ export type Prompts = Record<"skills" | "commands" | "agents" | "outputStyles", 
 /** Markdown that some host may load as a prompt, whether or not this one does. */
 const LOADABLE = /^(commands|agents)\/.*\.md$|(^|\/)SKILL\.md$/i;
 
+const scanFile = remembered((file: PluginFile) => scanPrompt(decodeText(file.bytes)));
+
 export function readPrompts(reading: Reading): Prompts {
   const loaded = new Map<string, Prompt>();
-  const load = (file: string): Prompt => {
-    const prompt =
-      loaded.get(file) ?? parsePrompt(reading, file, decodeText(reading.files.get(file)?.bytes ?? new Uint8Array()));
-    loaded.set(file, prompt);
+  const load = (path: string): Prompt => {
+    const file = reading.files.get(path);
+    const prompt = loaded.get(path) ?? readPrompt(reading, path, file ? scanFile(file) : scanPrompt(""));
+    loaded.set(path, prompt);
     return prompt;
   };
-  const inFolders = (key: string, defaultFolder: string): Prompt[] =>
-    markdownFiles(reading, key, defaultFolder).map(load);
+  const isMarkdown = (path: string): boolean => /\.md$/i.test(path) && reading.files.has(path);
+  const walked = new Set<string>();
+  // Their subfolders hold no components, but some hosts load them.
+  const loadAllUnder = (path: string): void => {
+    if (isMarkdown(path)) load(path);
+    else if (!walked.has(path)) reading.children(path).forEach(loadAllUnder);
+    walked.add(path);
+  };
+  const inFolders = (key: string, defaultFolder: string): Prompt[] => {
+    const places = placesOf(reading, key, defaultFolder);
+    places.forEach(loadAllUnder);
+    const files = places.flatMap((path) => (reading.files.has(path) ? [path] : reading.children(path)));
+    return [...new Set(files)].filter(isMarkdown).map(load);
+  };
   const prompts = {
     skills: skillFiles(reading).map(load),
     commands: [
@@ -65,12 +81,10 @@ function skillFiles(reading: Reading): string[] {
 }
 
 /** A manifest's list replaces the default folder. An entry's adds to the manifest's, or stands in for it. */
-function markdownFiles(reading: Reading, key: string, defaultFolder: string): string[] {
+function placesOf(reading: Reading, key: string, defaultFolder: string): string[] {
   const replacesDefault = (reading.manifest.exists ? reading.manifest : reading.entry).get(key).exists;
   const declared = reading.declared(key).flatMap((node) => (isObject(node.value) ? null : reading.resolve(node)) ?? []);
-  const paths = new Set([...(replacesDefault ? [] : [defaultFolder]), ...declared]);
-  const files = [...paths].flatMap((path) => (reading.files.has(path) ? [path] : reading.children(path)));
-  return [...new Set(files)].filter((path) => /\.md$/i.test(path) && reading.files.has(path));
+  return [...new Set([...(replacesDefault ? [] : [defaultFolder]), ...declared])];
 }
 
 /** Commands given as a map from name to `source` or `content`. */
@@ -79,25 +93,32 @@ function namedCommands(reading: Reading, load: (file: string) => Prompt): Prompt
   return commands.flatMap(([name, command]) => {
     const content = command.get("content").text;
     const file = content === null ? reading.resolve(command.get("source")) : null;
-    const prompt = content === null ? file && load(file) : parsePrompt(reading, command.file, content);
+    const prompt = content === null ? file && load(file) : readPrompt(reading, command.file, scanPrompt(content));
     if (!prompt) return [];
-    reading.capabilities.push(...promptCapabilities(reading, command, ""));
+    reading.capabilities.push(...promptCapabilities(reading, command, []));
     return [{ ...prompt, name, description: command.get("description").text ?? prompt.description }];
   });
 }
 
-function parsePrompt(reading: Reading, file: string, markdown: string): Prompt {
+function readPrompt(reading: Reading, file: string, { fields, body, looseKeys, shell, fault }: PromptText): Prompt {
   const place = reading.placeOf(file);
-  const parts = splitFrontMatter(markdown);
-  const { fields, body, looseKeys } = parts ?? { fields: {}, body: markdown, looseKeys: [] };
-  if (!parts || looseKeys.includes("hooks")) reading.unreadable(file, "The front matter cannot be read.");
-  if (!parts) reading.diagnostics.caught("warning", limitError("frontMatterCharacters", quote(file)), place);
+  if (fault || looseKeys.some((key) => key === "hooks" || key === "mcpServers"))
+    reading.unreadable(file, "The front matter cannot be read.");
+  if (fault === "too-large")
+    reading.diagnostics.caught("warning", limitError("frontMatterCharacters", quote(file)), place);
+  if (fault === "not-utf-8")
+    reading.diagnostics.warn(
+      "not-utf-8",
+      `${quote(file)} is not UTF-8 text, and is read as empty.`,
+      "Save it as UTF-8.",
+      place,
+    );
   if (looseKeys.length > 0) {
     const message = `The front matter is not strict YAML, so ${looseKeys.map(quote).join(", ")} is read as plain text.`;
     reading.diagnostics.warn("loose-front-matter", message, "Put the value in quotes.", place);
   }
   const node = JsonNode.of(fields, file, place.file);
-  for (const capability of promptCapabilities(reading, node, body)) reading.capabilities.push(capability);
+  for (const capability of promptCapabilities(reading, node, shell)) reading.capabilities.push(capability);
   return {
     name: truncate(node.get("name").text ?? nameFromPath(reading, file), 200),
     description: truncate(node.get("description").text ?? "", 1024),

@@ -1,7 +1,9 @@
+import { Diagnostics } from "../diagnostics.ts";
 import { releaseHash, treeDigest } from "../digest.ts";
 import { PlugportError } from "../errors.ts";
 import { nameKey } from "../identity.ts";
 import { validateManifest } from "../json/validators.js";
+import { enforceLimit } from "../limits.ts";
 import { CAPABILITY_KINDS } from "../model.ts";
 import type {
   Capability,
@@ -12,12 +14,16 @@ import type {
   PromptSummary,
   ReleaseIdentity,
 } from "../model.ts";
+import { remembered } from "../remembered.ts";
 import { compareText, quote } from "../text.ts";
+import { indexFiles } from "../tree/file-index.ts";
+import type { PluginFiles } from "../tree/files.ts";
 import { checkFields } from "./check-fields.ts";
 import { readDeclaredVersion, readDependencies, readListing } from "./declarations.ts";
-import { BEHAVIOUR_FIELDS } from "./fields.ts";
-import { readHooks, type Hook } from "./hooks.ts";
-import { otherCapabilities } from "./other-capabilities.ts";
+import { BEHAVIOUR_FIELDS, MANIFEST_FILES } from "./fields.ts";
+import { isUnreadableHooks, readHooks, type Hook } from "./hooks.ts";
+import { warnOfMisplaced } from "./misplaced.ts";
+import { otherCapabilities, runnableFiles } from "./other-capabilities.ts";
 import { readPrompts, type Prompts } from "./prompts.ts";
 import { Reading, type PluginInput } from "./reading.ts";
 import { readServers } from "./servers.ts";
@@ -35,12 +41,17 @@ export interface Plugin extends ReleaseIdentity {
   capabilities: Capability[];
   prompts: Prompts;
   hooks: Hook[];
+  /** Declarations of hooks that cannot be read. */
+  hookFaults: Capability[];
 }
+
+const digestOf = remembered((files: PluginFiles) => treeDigest(files.values()));
 
 /** Turns files and their entry into a plugin, running none of it. Null when the diagnostics hold an error. */
 export function readPlugin(input: PluginInput): Plugin | null {
   if (input.files.size === 0) throw new PlugportError("empty-plugin", "The plugin has no files.", "Commit its files.");
-  const reading = new Reading(input);
+  const [manifestFile, ...otherManifests] = MANIFEST_FILES.filter((path) => indexFiles(input.files).file(path));
+  const reading = new Reading(input, manifestFile);
   const { name, files, diagnostics } = reading;
   if (diagnostics.failed) return null;
   checkManifest(reading);
@@ -49,11 +60,43 @@ export function readPlugin(input: PluginInput): Plugin | null {
   if (diagnostics.failed) return null;
 
   const identity: ReleaseIdentity = {
-    digest: treeDigest(files.values()),
+    digest: digestOf(files),
     declaredVersion,
     format: "claude",
     entry: behaviourOf(reading),
   };
+  const { prompts, hooks, components } = readComponents(reading);
+  // Another host goes by another manifest, and what that one starts must be listed too.
+  const elsewhere = otherManifests.flatMap((file) => {
+    const other = new Reading({ ...input, diagnostics: new Diagnostics() }, file);
+    readComponents(other);
+    return other.capabilities;
+  });
+  const capabilities = [...reading.capabilities, ...elsewhere, ...runnableFiles(files)];
+  enforceLimit("declaredCharacters", textLength([capabilities, components]), "The plugin");
+  const found: { file: string }[] = [...Object.values(components).flat(), ...reading.capabilities, ...elsewhere];
+  warnOfMisplaced(
+    reading,
+    found.map(({ file }) => file),
+  );
+  return {
+    ...identity,
+    name,
+    release: releaseHash(identity),
+    listing: readListing(reading),
+    readme:
+      reading.children("").find((path) => /^readme(\.md|\.markdown|\.txt)?$/i.test(path) && files.has(path)) ?? null,
+    dependencies,
+    components,
+    capabilities: inStableOrder(capabilities),
+    prompts,
+    hooks,
+    hookFaults: reading.capabilities.filter(isUnreadableHooks),
+  };
+}
+
+/** Leaves their capabilities in the reading. */
+function readComponents(reading: Reading): Pick<Plugin, "prompts" | "hooks" | "components"> {
   const prompts = readPrompts(reading);
   const hooks = readHooks(reading);
   const components: Components = {
@@ -65,20 +108,15 @@ export function readPlugin(input: PluginInput): Plugin | null {
     mcpServers: readServers(reading, "mcp"),
     lspServers: readServers(reading, "lsp"),
   };
-  const others = otherCapabilities(reading);
-  return {
-    ...identity,
-    name,
-    release: releaseHash(identity),
-    listing: readListing(reading),
-    readme:
-      reading.children("").find((path) => /^readme(\.md|\.markdown|\.txt)?$/i.test(path) && files.has(path)) ?? null,
-    dependencies,
-    components,
-    capabilities: inStableOrder([...reading.capabilities, ...others]),
-    prompts,
-    hooks,
-  };
+  for (const capability of otherCapabilities(reading)) reading.capabilities.push(capability);
+  return { prompts, hooks, components };
+}
+
+/** A small file can say much: one long matcher is repeated for each of its handlers. */
+function textLength(value: unknown): number {
+  if (typeof value === "string") return value.length;
+  if (typeof value !== "object" || value === null) return 0;
+  return Object.values(value).reduce((sum: number, part) => sum + textLength(part), 0);
 }
 
 function checkManifest({ manifest, name, diagnostics }: Reading): void {

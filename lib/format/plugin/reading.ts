@@ -4,10 +4,10 @@ import { JsonNode } from "../json/json-node.ts";
 import { parseJson } from "../json/parse-json.ts";
 import { enforceLimit } from "../limits.ts";
 import type { Capability } from "../model.ts";
-import { compareText, quote } from "../text.ts";
+import { quote } from "../text.ts";
+import { indexFiles, type FileIndex } from "../tree/file-index.ts";
 import type { PluginFile, PluginFiles } from "../tree/files.ts";
-import { joinPath, normalizePath, pathKey } from "../tree/paths.ts";
-import { MANIFEST_FILES } from "./fields.ts";
+import { joinPath, normalizePath } from "../tree/paths.ts";
 
 export interface PluginInput {
   name: string;
@@ -18,10 +18,7 @@ export interface PluginInput {
   diagnostics: Diagnostics;
 }
 
-/**
- * One pass over a plugin: its files and declarations, and what has been found in them so far. Paths are looked up in
- * any letter case, because a host on macOS would run `Hooks/hooks.json` too.
- */
+/** One pass over a plugin, by one of its manifests: its files and declarations, and what has been found so far. */
 export class Reading {
   readonly name: string;
   readonly files: PluginFiles;
@@ -31,34 +28,28 @@ export class Reading {
   readonly manifest: JsonNode;
   readonly capabilities: Capability[] = [];
   private readonly folder: string;
-  private readonly folders = new Map<string, Set<string>>();
-  private readonly filesByKey = new Map<string, PluginFile>();
+  private readonly index: FileIndex;
 
-  constructor({ name, files, entry, folder, diagnostics }: PluginInput) {
+  constructor({ name, files, entry, folder, diagnostics }: PluginInput, manifestFile: string | undefined) {
     this.name = name;
     this.files = files;
     this.entry = entry;
     this.folder = folder;
     this.diagnostics = diagnostics;
-    for (const file of files.values()) {
-      this.filesByKey.set(pathKey(file.path), file);
-      this.index(file.path);
-    }
-    const manifest = MANIFEST_FILES.find((path) => this.file(path));
-    this.manifest = (manifest && this.json(manifest, "error")) || JsonNode.of(undefined, "");
+    this.index = indexFiles(files);
+    this.manifest = (manifestFile && this.json(manifestFile, { severity: "error" })) || JsonNode.of(undefined, "");
   }
 
   file(path: string): PluginFile | undefined {
-    return this.filesByKey.get(pathKey(path));
+    return this.index.file(path);
+  }
+
+  children(folder: string): readonly string[] {
+    return this.index.children(folder);
   }
 
   placeOf(path: string): Place {
     return { file: joinPath(this.folder, path) };
-  }
-
-  /** The paths of the files and folders directly in a folder, sorted. */
-  children(folder: string): string[] {
-    return [...(this.folders.get(pathKey(folder)) ?? [])].toSorted(compareText);
   }
 
   /** What the manifest and then the entry say under one key. */
@@ -67,7 +58,7 @@ export class Reading {
   }
 
   /** Parses a file if it is there. One that cannot be read might have declared anything, so it is listed. */
-  json(wanted: string, severity: "error" | "warning" = "warning"): JsonNode | null {
+  json(wanted: string, fault: { severity?: "error"; label?: string } = {}): JsonNode | null {
     const file = this.file(wanted);
     if (!file) return null;
     const { path } = file;
@@ -76,20 +67,25 @@ export class Reading {
       enforceLimit("manifestBytes", file.bytes.length, shownAs);
       return parseJson(file.bytes, path, shownAs);
     } catch (error) {
-      this.diagnostics.caught(severity, error, this.placeOf(path));
-      this.unreadable(path, "The file cannot be read as JSON.");
+      this.diagnostics.caught(fault.severity ?? "warning", error, this.placeOf(path));
+      this.unreadable(path, "The file cannot be read as JSON.", fault.label);
       return null;
     }
   }
 
-  unreadable(file: string, detail: string): void {
-    this.capabilities.push({ kind: "unreadable", detail, file });
+  /** The label says what the file should have declared. */
+  unreadable(file: string, detail: string, label?: string): void {
+    this.capabilities.push({ kind: "unreadable", detail, file, ...(label && { label }) });
   }
 
   /** The file or folder that a declared path names, or null with a warning. */
   resolve(node: JsonNode): string | null {
-    const path = normalizePath((node.text ?? "").replace(/^\$\{\w*PLUGIN_ROOT\}/, "."));
-    if (path !== null && (this.file(path) || this.folders.has(pathKey(path)))) return this.file(path)?.path ?? path;
+    const written = typeof node.value === "string" ? node.value.replace(/^\s*\$\{\w*PLUGIN_ROOT\}/, ".") : "";
+    const path = normalizePath(written);
+    // Other hosts take the path to the letter, stray spaces and backslashes included.
+    const file = this.file(posix.normalize(written)) ?? (path === null ? undefined : this.file(path));
+    if (file) return file.path;
+    if (path !== null && this.children(path).length > 0) return path;
     const [code, fault] =
       path === null ? ["path-outside", "leaves the plugin"] : ["path-missing", "is not in the plugin"];
     const hint = "Give a path from the plugin's folder to something inside it.";
@@ -97,20 +93,19 @@ export class Reading {
     return null;
   }
 
-  /** The configurations under one key: the default file, then each named file or inline object. */
-  configurations(defaultFile: string, nodes: JsonNode[]): JsonNode[] {
-    const parts = new Set([
-      defaultFile,
-      ...nodes.map((node) => (typeof node.value === "string" ? this.resolve(node) : node)),
-    ]);
-    return [...parts].flatMap((part) => (typeof part === "string" ? this.json(part) : part) ?? []);
+  /** The configurations of one kind: the default file, then each named file or inline object. */
+  configurations(label: string, defaultFile: string, nodes: JsonNode[]): JsonNode[] {
+    const named = nodes.flatMap((node) => (typeof node.value === "string" ? this.namedFile(node, label) : node) ?? []);
+    const parts = new Set([this.file(defaultFile)?.path ?? defaultFile, ...named]);
+    return [...parts].flatMap((part) => (typeof part === "string" ? this.json(part, { label }) : part) ?? []);
   }
 
-  private index(path: string): void {
-    const parent = path.includes("/") ? posix.dirname(path) : "";
-    const siblings = this.folders.get(pathKey(parent));
-    if (siblings) return void siblings.add(path);
-    this.folders.set(pathKey(parent), new Set([path]));
-    if (parent !== "") this.index(parent);
+  private namedFile(node: JsonNode, label: string): string | null {
+    const path = this.resolve(node);
+    if (path !== null && this.file(path)) return path;
+    const message = `${quote(node.value)} is not a file in the plugin.`;
+    if (path !== null) this.diagnostics.warn("path-not-file", message, "Name the JSON file itself.", node.place);
+    this.unreadable(node.file, message, label);
+    return null;
   }
 }

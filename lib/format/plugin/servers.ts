@@ -1,7 +1,7 @@
 import { isObject, type JsonNode } from "../json/json-node.ts";
 import type { Capability, Components } from "../model.ts";
 import { compareText, quote } from "../text.ts";
-import { commandLine } from "./command-line.ts";
+import { addressOf, commandLine } from "./command-line.ts";
 import type { Reading } from "./reading.ts";
 
 type ServerKind = "mcp" | "lsp";
@@ -17,16 +17,11 @@ export function readServers(reading: Reading, kind: ServerKind): Components["mcp
 
   const servers = new Map<string, string>();
   for (const configuration of reading.configurations(
+    key,
     `.${kind}.json`,
     declared.filter((node) => !isBundle(node)),
   )) {
-    const wrapped = [key, `${kind}_servers`, "servers"]
-      .map((wrapper) => configuration.get(wrapper))
-      .find((node) => node.exists);
-    const map = wrapped ?? configuration;
-    if (!isObject(map.value)) reading.unreadable(map.file, `The servers are ${quote(map.value)}, not a map by name.`);
-    for (const [name, server] of map.entries()) {
-      if (name === "$schema") continue;
+    for (const [name, server] of serversIn(reading, configuration, [key, `${kind}_servers`, "servers"])) {
       const capabilities = serverCapabilities(kind, name, server);
       reading.capabilities.push(...capabilities);
       if (isObject(server.value)) servers.set(name, server.file);
@@ -43,9 +38,22 @@ export function readServers(reading: Reading, kind: ServerKind): Components["mcp
   return Array.from(servers, ([name, file]) => ({ name, file })).toSorted((a, b) => compareText(a.name, b.name));
 }
 
+/** Hosts know different wrappers, and take what they do not know for a bare map, so every reading counts. */
+function serversIn(reading: Reading, configuration: JsonNode, wrappers: string[]): [string, JsonNode][] {
+  const isServer = (node: JsonNode): boolean => commandLine(node) !== null || addressOf(node) !== null;
+  const wrapped = wrappers.map((wrapper) => configuration.get(wrapper)).filter((node) => node.exists);
+  const maps = wrapped.length > 0 ? wrapped : [configuration];
+  for (const { file, value } of maps)
+    if (!isObject(value)) reading.unreadable(file, `The servers are ${quote(value)}, not a map by name.`);
+  return [
+    ...maps.flatMap((map) => map.entries()).filter(([name, server]) => name !== "$schema" || isServer(server)),
+    ...(wrapped.length > 0 ? configuration.entries().filter(([, node]) => isServer(node)) : []),
+  ];
+}
+
 export function serverCapabilities(kind: ServerKind, label: string, server: JsonNode): Capability[] {
   const { file } = server;
-  const details = [commandLine(server), server.get("url").text, server.get("headersHelper").text].flatMap(
+  const details = [commandLine(server), addressOf(server), server.get("headersHelper").text].flatMap(
     (detail) => detail ?? [],
   );
   if (details.length > 0) return details.map((detail) => ({ kind, detail, file, label }));
