@@ -92,7 +92,8 @@ export const plugins = sqliteTable(
     currentReleaseId: integer(),
     /** The marketplace file that holds its entry. */
     listedIn: text().notNull(),
-    listing: text({ mode: "json" }).$type<Listing>().notNull(),
+    /** The hash of its entry's `source`, by which an entry is known when its name is broken. */
+    listedFrom: text().notNull(),
   },
   (table) => [
     uniqueIndex("plugins_by_marketplace").on(table.marketplaceId, table.key),
@@ -119,6 +120,8 @@ export const releases = sqliteTable(
     commit: text(),
     source: text(),
     createdAt: text().notNull(),
+    /** As it was when the release was last current. */
+    listing: text({ mode: "json" }).$type<Listing>().notNull(),
   },
   (table) => [
     uniqueIndex("releases_by_version").on(table.pluginId, table.version),

@@ -19,10 +19,13 @@ const MOST_WORDS = 16;
 /** Lower is better. The weights follow the order of the columns. */
 export const searchRank = sql`bm25(${searchIndex}, 10, 4, 3, 1)`;
 
-/** Every word must match, whole or as a prefix. Only letters and digits reach FTS5, whose own syntax would throw. */
+/**
+ * Every word must match, whole or as a prefix; a lone letter, as in "c++", only whole.
+ * Only letters and digits reach FTS5, whose own syntax would throw.
+ */
 export function matchesText(query: string): SQL {
   const words = (query.match(/[\p{L}\p{N}\p{M}]+/gu) ?? []).slice(0, MOST_WORDS);
-  return sql`${searchIndex} match ${words.map((word) => `"${word}"*`).join(" ") || '""'}`;
+  return sql`${searchIndex} match ${words.map((word) => `"${word}"${/^[a-z]$/i.test(word) ? "" : "*"}`).join(" ") || '""'}`;
 }
 
 const remove = prepared((connection) =>

@@ -1,6 +1,6 @@
 import { headers } from "next/headers";
 import { notFound } from "next/navigation";
-import { DEFAULT_REGISTRY } from "../../lib/format/defaults.ts";
+import { DEFAULT_REGISTRY, withDefaultHost } from "../../lib/format/defaults.ts";
 import { isPlugportError } from "../../lib/format/errors.ts";
 import { shellWord } from "../../lib/format/text.ts";
 import { ANONYMOUS, identify } from "../../lib/registry/access.ts";
@@ -22,7 +22,7 @@ export async function registryFlag(): Promise<string> {
   const scheme = request.get("x-forwarded-proto") === "https" ? "https" : "http";
   const host = /^[\w.:[\]-]+$/.exec(request.get("host") ?? "")?.[0];
   const url = (await nextServices()).publicUrl ?? (host ? `${scheme}://${host}` : DEFAULT_REGISTRY);
-  return url.replace("//localhost:", "//127.0.0.1:") === DEFAULT_REGISTRY ? "" : ` --registry ${shellWord(url)}`;
+  return withDefaultHost(url) === DEFAULT_REGISTRY ? "" : ` --registry ${shellWord(url)}`;
 }
 
 /** What the viewer may not see is as absent as what does not exist. */

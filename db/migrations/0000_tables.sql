@@ -74,7 +74,7 @@ CREATE TABLE `plugins` (
 	`key` text NOT NULL,
 	`current_release_id` integer,
 	`listed_in` text NOT NULL,
-	`listing` text NOT NULL,
+	`listed_from` text NOT NULL,
 	FOREIGN KEY (`marketplace_id`) REFERENCES `marketplaces`(`id`) ON UPDATE no action ON DELETE no action
 );
 --> statement-breakpoint
@@ -91,6 +91,7 @@ CREATE TABLE `releases` (
 	`commit` text,
 	`source` text,
 	`created_at` text NOT NULL,
+	`listing` text NOT NULL,
 	FOREIGN KEY (`plugin_id`) REFERENCES `plugins`(`id`) ON UPDATE no action ON DELETE no action,
 	FOREIGN KEY (`content_id`) REFERENCES `contents`(`id`) ON UPDATE no action ON DELETE no action
 );

@@ -1,11 +1,11 @@
 import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { jobs, releases } from "../../db/schema.ts";
+import { jobs, marketplaces, releases } from "../../db/schema.ts";
 import { ROUTES } from "../api/routes/index.ts";
 import { serveGit } from "../testing/loopback.ts";
 import { registryWith, startRegistry } from "../testing/registry.ts";
-import { createRepository, marketplaceOf } from "../testing/repository.ts";
+import { createRepository, MANIFEST, marketplaceOf } from "../testing/repository.ts";
 import { scratch } from "../testing/scratch.ts";
 
 const LOGIN = "ci:s3cret";
@@ -119,4 +119,39 @@ test("a revoked release's files are gone, even once they have been served", asyn
 test("only the server's user can read the token and the database", async () => {
   const { data } = await registryWith({ p: {} });
   for (const name of readdirSync(data)) expect(statSync(join(data, name)).mode & 0o077, name).toBe(0);
+});
+
+test("a git server's passing failure does not make a public marketplace private", async () => {
+  const { add, sync, get } = await startRegistry();
+  const { url, access } = await serveGit(createRepository(marketplaceOf({ p: {} })).path);
+  await add(url);
+  access.failures = 1;
+  expect(await sync()).toMatchObject({ report: { private: false } });
+  expect(await get("/plugins/acme/p/spec")).toMatchObject({ version: "1.0.0" });
+});
+
+test("what was written while a marketplace was private stays hidden once it is public again", async () => {
+  const { add, sync, get } = await startRegistry();
+  const repository = createRepository(marketplaceOf({ p: {} }));
+  const { url, access } = await serveGit(repository.path);
+  const publish = (login: string | undefined, fields: object) => {
+    access.login = login;
+    repository.commit({ [`plugins/p/${MANIFEST}`]: { name: "p", ...fields } });
+    return sync();
+  };
+  await add(url.replace("//", `//${LOGIN}@`));
+  await publish(LOGIN, { version: "2.0.0-secret", description: "A secret" });
+  await publish(undefined, { version: "broken" });
+  const seen = [await get("/plugins/acme/p"), await get("/marketplaces/acme")];
+  expect(seen).toMatchObject([{ version: "1.0.0" }, { name: "acme" }]);
+  expect(JSON.stringify(seen)).not.toContain("secret");
+});
+
+test("removing a marketplace forgets its login", async () => {
+  const { add, operator, registry } = await startRegistry();
+  const { url } = await serveGit(createRepository(marketplaceOf({ p: {} })).path, { login: LOGIN });
+  await add(url.replace("//", `//${LOGIN}@`));
+  await operator("DELETE", "/marketplaces/acme");
+  const rows = [await registry.db.read.select().from(jobs), await registry.db.read.select().from(marketplaces)];
+  expect(JSON.stringify(rows)).not.toContain("s3cret");
 });

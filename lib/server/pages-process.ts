@@ -1,6 +1,8 @@
+import { randomUUID } from "node:crypto";
 import { createServer } from "node:http";
 import next from "next";
 import { listen } from "./listen.ts";
+import { KEY_HEADER } from "./proxy-pages.ts";
 
 process.on("disconnect", () => process.exit(0));
 if (!process.connected) process.exit(0);
@@ -12,5 +14,10 @@ const port = await listen(server, "127.0.0.1", 0);
 const pages = next({ dev: false, dir: process.cwd(), hostname: "127.0.0.1", port });
 await pages.prepare();
 const handle = pages.getRequestHandler();
-server.on("request", (request, response) => void handle(request, response));
-process.send?.(port);
+// Only the main process may ask, since it is the one that checks a request's host name.
+const key = randomUUID();
+server.on("request", (request, response) => {
+  if (request.headers[KEY_HEADER] === key) void handle(request, response);
+  else response.writeHead(421).end();
+});
+process.send?.(`${port} ${key}`);

@@ -2,6 +2,8 @@ import { request as send, type IncomingMessage, type ServerResponse } from "node
 import { pipeline } from "node:stream";
 import type { Child } from "./child.ts";
 
+export const KEY_HEADER = "x-plugport-pages-key";
+
 /** Passes a request to the pages process, so that rendering never holds up the API. */
 export async function proxyPages(pages: Child, request: IncomingMessage, response: ServerResponse): Promise<void> {
   const unavailable = (): void => {
@@ -22,12 +24,13 @@ export async function proxyPages(pages: Child, request: IncomingMessage, respons
       upgrade: _upgrade,
       ...headers
     } = request.headers;
+    const [port, key] = String(await pages.ready()).split(" ");
     const target = {
       host: "127.0.0.1",
-      port: Number(await pages.ready()),
+      port,
       method: request.method,
       path: request.url,
-      headers,
+      headers: { ...headers, [KEY_HEADER]: key },
     };
     send(target, (answer) => {
       const { connection: _own, "keep-alive": _keepAlive, "transfer-encoding": _chunked, ...kept } = answer.headers;

@@ -2,7 +2,7 @@ import { PlugportError } from "../format/errors.ts";
 import { hideLogin } from "../format/source.ts";
 import { quote } from "../format/text.ts";
 import { runningLocalRegistries } from "./local-registry.ts";
-import { DEFAULT_REGISTRY } from "../format/defaults.ts";
+import { DEFAULT_REGISTRY, withDefaultHost } from "../format/defaults.ts";
 
 export interface RegistryAddress {
   url: string;
@@ -13,7 +13,7 @@ export interface RegistryAddress {
 export function chooseRegistry(home: string, asked: { registry?: string; token?: string }): RegistryAddress {
   const running = runningLocalRegistries(home);
   const localAt = (url: string): RegistryAddress | undefined =>
-    running.find((local) => local.url === url.replace("//localhost:", "//127.0.0.1:"));
+    running.find((local) => local.url === withDefaultHost(url));
   const canonical = (text: string): string => localAt(normalizeUrl(text))?.url ?? normalizeUrl(text);
 
   const fromEnvironment = process.env.PLUGPORT_REGISTRY?.trim();
@@ -34,6 +34,6 @@ export function normalizeUrl(text: string): string {
   throw new PlugportError(
     "invalid-registry",
     `${quote(hideLogin(text).replace(/\?.*/s, "?…"))} cannot be a registry's address.`,
-    `Write a URL with no login or query, such as ${DEFAULT_REGISTRY}. A token belongs in PLUGPORT_TOKEN.`,
+    `Write a URL that starts with http:// or https:// and has no login or query, such as ${DEFAULT_REGISTRY}. A token belongs in PLUGPORT_TOKEN.`,
   );
 }

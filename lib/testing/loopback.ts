@@ -11,10 +11,15 @@ export async function serveOnLoopback(listener: RequestListener) {
   return { url: `http://127.0.0.1:${await listen(server, "127.0.0.1", 0)}`, stop };
 }
 
-/** A real smart-HTTP git server, at an address with no .git ending. Change `access` to ask for a login or to hang. */
-export async function serveGit(repository: string, access: { login?: string; hang?: boolean } = {}) {
+/** A real smart-HTTP git server, at an address with no .git ending. Change `access` to ask for a login, hang or fail. */
+export async function serveGit(repository: string, access: { login?: string; hang?: boolean; failures?: number } = {}) {
   const { url, stop } = await serveOnLoopback((request, response) => {
     if (access.hang) return;
+    if (access.failures) {
+      access.failures--;
+      response.writeHead(503).end();
+      return;
+    }
     if (access.login && request.headers.authorization !== `Basic ${btoa(access.login)}`) {
       response.writeHead(401, { "www-authenticate": 'Basic realm="git"' }).end();
       return;

@@ -4,7 +4,7 @@ import { placeholders, prepared } from "../../../db/prepared.ts";
 import { blobs, contents, files } from "../../../db/schema.ts";
 import { groupCapabilities } from "../../format/capability-wording.ts";
 import { READER_REVISION, type Plugin } from "../../format/plugin/read-plugin.ts";
-import type { PluginFiles } from "../../format/tree/files.ts";
+import type { PluginFile, PluginFiles } from "../../format/tree/files.ts";
 import { compress } from "./compression.ts";
 
 export interface ContentWriter {
@@ -70,7 +70,8 @@ const upsertContent = prepared((connection) =>
 
 /** Stores plugins in batches, so that neither memory nor one transaction grows with the marketplace. */
 export function createContentWriter(db: Database): ContentWriter {
-  let batch: [Plugin, PluginFiles][] = [];
+  let batch: [Plugin, PluginFile[]][] = [];
+  const digests = new Set<string>();
   let newBlobs = new Map<string, Buffer>();
   let batchBytes = 0;
 
@@ -86,20 +87,23 @@ export function createContentWriter(db: Database): ContentWriter {
   async function add(plugin: Plugin, pluginFiles: PluginFiles): Promise<void> {
     const [known] = await findContent(db.read).execute({ hash: plugin.release, name: plugin.name });
     if (known?.readerRevision === READER_REVISION) return;
-    for (const { hash, bytes } of pluginFiles.values()) {
+    // Entries that share a folder share its files.
+    const newFiles = digests.has(plugin.digest) ? [] : [...pluginFiles.values()];
+    digests.add(plugin.digest);
+    for (const { hash, bytes } of newFiles) {
       batchBytes += bytes.length;
       if (newBlobs.has(hash) || (await findBlob(db.read).execute({ hash })).length > 0) continue;
       newBlobs.set(hash, await compress(bytes));
     }
-    batch.push([plugin, pluginFiles]);
+    batch.push([plugin, newFiles]);
     if (batchBytes > BATCH_BYTES || batch.length >= BATCH_PLUGINS) await flush();
   }
 
   return { add, flush };
 }
 
-async function insertPlugin(transaction: Connection, plugin: Plugin, pluginFiles: PluginFiles): Promise<void> {
-  for (const { path, hash, executable, bytes } of pluginFiles.values()) {
+async function insertPlugin(transaction: Connection, plugin: Plugin, pluginFiles: PluginFile[]): Promise<void> {
+  for (const { path, hash, executable, bytes } of pluginFiles) {
     await insertFile(transaction).execute({ digest: plugin.digest, path, hash, executable, size: bytes.length });
   }
   const runs = Object.fromEntries(

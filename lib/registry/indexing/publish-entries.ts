@@ -3,7 +3,7 @@ import type { Connection } from "../../../db/database.ts";
 import { placeholders, prepared } from "../../../db/prepared.ts";
 import { plugins, releases } from "../../../db/schema.ts";
 import { setSearchText } from "../../../db/search-index.ts";
-import { nameKey } from "../../format/identity.ts";
+import { isName, nameKey } from "../../format/identity.ts";
 import type { Diagnostic } from "../../format/model.ts";
 import type { EntryReport, IndexReport } from "../../format/reports.ts";
 import { isReused } from "../../format/version.ts";
@@ -14,10 +14,10 @@ import type { StagedEntry, StagedPlugin } from "./stage-entries.ts";
 const upsertPlugin = prepared((connection) =>
   connection
     .insert(plugins)
-    .values(placeholders("marketplaceId", "name", "key", "listedIn", "listing"))
+    .values(placeholders("marketplaceId", "name", "key", "listedIn", "listedFrom"))
     .onConflictDoUpdate({
       target: [plugins.marketplaceId, plugins.key],
-      set: { listedIn: sql`excluded.listed_in`, listing: sql`excluded.listing` },
+      set: { listedIn: sql`excluded.listed_in`, listedFrom: sql`excluded.listed_from` },
     })
     .returning({ id: plugins.id }),
 );
@@ -41,6 +41,7 @@ export async function publishEntries(
       key: plugins.key,
       name: plugins.name,
       listedIn: plugins.listedIn,
+      listedFrom: plugins.listedFrom,
       version: releases.version,
       credentialed: releases.credentialed,
     })
@@ -49,45 +50,49 @@ export async function publishEntries(
     .where(eq(plugins.marketplaceId, marketplace.id));
   const unnamed = new Map(listed.map((plugin) => [plugin.key, plugin]));
 
+  // A public report must not name what only a fetch with credentials ever showed.
+  const mayShow = ({ credentialed }: { credentialed: boolean }): boolean => marketplace.private || !credentialed;
+
   const reports: EntryReport[] = [];
-  for (const { name, status, diagnostics, file, plugin } of entries) {
+  for (const entry of entries) {
+    const { name, status, diagnostics, plugin } = entry;
     const before = unnamed.get(nameKey(name));
     unnamed.delete(nameKey(name));
     // While the file that listed a plugin is broken, another file's entry for it must not take its place.
     if (!plugin || (before && brokenFiles.includes(before.listedIn))) {
-      reports.push({ name, status, version: before?.version ?? null, change: before ? "kept" : null, diagnostics });
+      const kept = before && mayShow(before) ? before.version : null;
+      reports.push({ name, status, version: kept, change: kept ? "kept" : null, diagnostics });
       continue;
     }
-    const version = await publishPlugin(transaction, marketplace, plugin, file);
+    const version = await publishPlugin(transaction, marketplace, plugin, entry);
     const change = before ? (before.version === version ? "unchanged" : "updated") : "added";
     reports.push({ name, status, version, change, diagnostics: [...diagnostics, ...reuseWarning(plugin, version)] });
   }
 
-  const gone = [...unnamed.values()].filter((plugin) => !brokenFiles.includes(plugin.listedIn));
+  const nameless = new Set(entries.filter(({ name }) => !isName(name)).map(({ listedFrom }) => listedFrom));
+  const gone = [...unnamed.values()].filter(
+    ({ listedIn, listedFrom }) => !brokenFiles.includes(listedIn) && !nameless.has(listedFrom),
+  );
   for (const { id } of gone) {
     await setCurrent(transaction).execute({ pluginId: id, releaseId: null });
     await setSearchText(transaction, id, null);
   }
-  // A public report must not name what only a fetch with credentials ever showed.
-  return {
-    plugins: reports,
-    delisted: gone.filter((plugin) => marketplace.private || !plugin.credentialed).map(({ name }) => name),
-  };
+  return { plugins: reports, delisted: gone.filter(mayShow).map(({ name }) => name) };
 }
 
 async function publishPlugin(
   transaction: Connection,
   marketplace: MarketplaceRow,
   plugin: StagedPlugin,
-  listedIn: string,
+  { listedIn, listedFrom }: StagedEntry,
 ): Promise<string> {
-  const { name, listing, searchText } = plugin;
+  const { name, searchText } = plugin;
   const [row] = await upsertPlugin(transaction).execute({
     marketplaceId: marketplace.id,
     name,
     key: nameKey(name),
     listedIn,
-    listing,
+    listedFrom,
   });
   if (!row) throw new Error(`${name} was not stored`);
   const release = await recordRelease(transaction, marketplace, row.id, plugin);

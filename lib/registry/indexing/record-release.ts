@@ -26,9 +26,26 @@ const insertRelease = prepared((connection) =>
     .insert(releases)
     .values({
       status: "active",
-      ...placeholders("pluginId", "contentId", "version", "credentialed", "retired", "commit", "source", "createdAt"),
+      ...placeholders(
+        "pluginId",
+        "contentId",
+        "version",
+        "credentialed",
+        "retired",
+        "commit",
+        "source",
+        "createdAt",
+        "listing",
+      ),
     })
     .returning({ id: releases.id, version: releases.version }),
+);
+
+const setListing = prepared((connection) =>
+  connection
+    .update(releases)
+    .set({ listing: sql`${sql.placeholder("listing")}` })
+    .where(eq(releases.id, sql.placeholder("id"))),
 );
 
 /** The plugin's release for this content: the one it already has, else a new one under the first free version string. */
@@ -50,6 +67,9 @@ export async function recordRelease(
     // The same content, now published by the name's new holder or in the open, is served as theirs.
     if (same.retired || (same.credentialed && !marketplace.private))
       await transaction.update(releases).set(provenance).where(eq(releases.id, same.id));
+    // Words that took credentials to fetch must not be pinned to a public release.
+    if (same.retired || same.credentialed || !marketplace.private)
+      await setListing(transaction).execute({ id: same.id, listing: JSON.stringify(plugin.listing) });
     return same;
   }
 
@@ -62,6 +82,7 @@ export async function recordRelease(
     version,
     ...provenance,
     createdAt: marketplace.lastSuccessAt,
+    listing: plugin.listing,
   });
   if (!release) throw new Error(`The release of ${plugin.name} was not stored`);
   return release;

@@ -120,3 +120,22 @@ test("a run of several batches becomes visible all at once", async () => {
   await running;
   expect([...totals]).toEqual([0, 450]);
 });
+
+test("an entry whose name is mistyped keeps its release, while one that is taken out goes", async () => {
+  const { get, publish } = await registryWith({ p: {}, other: {} });
+  const { report } = await publish({
+    [MARKETPLACE]: { name: "acme", plugins: [{ nmae: "p", source: "./plugins/p" }] },
+  });
+  expect([report.delisted, (await get(SPEC)).version]).toEqual([["other"], "1.0.0"]);
+});
+
+test("each release keeps its own description, and the current one follows the entry", async () => {
+  const { get, publish } = await registryWith({ p: {} });
+  const saying = (description: string) => ({
+    [MARKETPLACE]: { name: "acme", plugins: [{ name: "p", source: "./plugins/p", description }] },
+  });
+  await publish(saying("Reworded"));
+  await publish({ ...saying("Second"), ...versioned("2.0.0") });
+  expect(await get("/plugins/acme/p")).toMatchObject({ description: "Second", releases: [{}, {}] });
+  expect(await get("/plugins/acme/p?version=1.0.0")).toMatchObject({ description: "Reworded" });
+});

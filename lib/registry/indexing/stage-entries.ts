@@ -2,6 +2,7 @@ import { setImmediate as yieldToTimers } from "node:timers/promises";
 import { pMapIterable } from "p-map";
 import type { Database } from "../../../db/database.ts";
 import type { SearchText } from "../../../db/search-index.ts";
+import { sha256 } from "../../format/digest.ts";
 import { readEntry } from "../../format/marketplace/read-entry.ts";
 import type { Entry } from "../../format/marketplace/read-marketplace.ts";
 import type { Plugin } from "../../format/plugin/read-plugin.ts";
@@ -18,7 +19,8 @@ export interface StagedPlugin extends Pick<Plugin, "name" | "release" | "declare
 }
 
 export interface StagedEntry extends Pick<EntryReport, "name" | "status" | "diagnostics"> {
-  file: string;
+  listedIn: string;
+  listedFrom: string;
   plugin: StagedPlugin | null;
 }
 
@@ -30,10 +32,10 @@ const LONGEST_COMPONENT_TEXT = 4000;
 export async function stageEntries(db: Database, tree: Tree, entries: Entry[], run: Run): Promise<StagedEntry[]> {
   const writer = createContentWriter(db);
   const staged: StagedEntry[] = [];
-  const read = pMapIterable(entries, async (entry) => ({ file: entry.file, result: await readEntry(tree, entry) }), {
+  const read = pMapIterable(entries, async (entry) => ({ entry, result: await readEntry(tree, entry) }), {
     concurrency: READ_AHEAD,
   });
-  for await (const { file, result } of read) {
+  for await (const { entry, result } of read) {
     run.signal.throwIfAborted();
     if (result.status === "ok") await writer.add(result.plugin, result.files);
     const { name, status, diagnostics } = result;
@@ -41,7 +43,8 @@ export async function stageEntries(db: Database, tree: Tree, entries: Entry[], r
       name,
       status,
       diagnostics,
-      file,
+      listedIn: entry.file,
+      listedFrom: sha256(JSON.stringify(entry.node.get("source").value ?? null)),
       plugin: result.status === "ok" ? remember(result.plugin, result.folder) : null,
     });
     run.onProgress({ step: "reading", done: staged.length, total: entries.length });

@@ -10,11 +10,14 @@ export const LEASE_MS = 10_000;
 export class LeaseLost extends Error {}
 
 /** Takes the oldest job whose origin no other job is ahead on, or takes over one whose worker has died. */
-export async function claimJob(db: Database, onlyId?: number): Promise<ClaimedJob | undefined> {
+export async function claimJob(
+  db: Database,
+  wants: (id: number) => boolean = () => true,
+): Promise<ClaimedJob | undefined> {
   // An idle worker looks often, and should not take the write lock to find nothing.
-  if (!(await nextJob(db.read, onlyId))) return undefined;
+  if (!(await nextJob(db.read, wants))) return undefined;
   return db.write(async (transaction) => {
-    const job = await nextJob(transaction, onlyId);
+    const job = await nextJob(transaction, wants);
     if (!job) return undefined;
     const counts = { claims: job.claims + 1, deaths: job.deaths + Number(job.status === "running") };
     await transaction
@@ -41,7 +44,7 @@ export async function updateJob(
 
 async function nextJob(
   connection: Connection,
-  onlyId?: number,
+  wants: (id: number) => boolean,
 ): Promise<(ClaimedJob & { status: string }) | undefined> {
   const { id, claims, deaths, request, status, origin, until } = jobs;
   const open = await connection
@@ -53,6 +56,6 @@ async function nextJob(
   return open.find((job) => {
     const isFirst = !origins.has(job.origin);
     origins.add(job.origin);
-    return isFirst && (job.status === "queued" || job.until < Date.now()) && (onlyId ?? job.id) === job.id;
+    return isFirst && (job.status === "queued" || job.until < Date.now()) && wants(job.id);
   });
 }

@@ -14,20 +14,21 @@ const JOBS_AT_ONCE = 4;
 
 export function startWorker(registry: Registry): Worker {
   const stopping = new AbortController();
-  const running = new Set<Promise<void>>();
+  const running = new Map<number, Promise<void>>();
   let claiming = Promise.resolve();
 
   async function fill(): Promise<void> {
     while (running.size < JOBS_AT_ONCE && !stopping.signal.aborted) {
-      const job = await claimJob(registry.db);
+      // A large plugin can keep this process too busy to renew its own lease in time.
+      const job = await claimJob(registry.db, (id) => !running.has(id));
       if (!job) return;
       const run = runJob(registry, job, stopping.signal)
         .catch(console.error)
         .finally(() => {
-          running.delete(run);
+          running.delete(job.id);
           wake();
         });
-      running.add(run);
+      running.set(job.id, run);
     }
   }
 
@@ -43,7 +44,7 @@ export function startWorker(registry: Registry): Worker {
       clearInterval(timer);
       stopping.abort();
       await claiming;
-      await Promise.all(running);
+      await Promise.all(running.values());
     },
   };
 }

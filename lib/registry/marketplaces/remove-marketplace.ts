@@ -1,5 +1,5 @@
-import { eq, inArray } from "drizzle-orm";
-import { marketplaces, plugins, releases } from "../../../db/schema.ts";
+import { and, eq, inArray } from "drizzle-orm";
+import { jobs, marketplaces, plugins, releases } from "../../../db/schema.ts";
 import { requireOperator } from "../access.ts";
 import type { Context } from "../registry.ts";
 import { marketplaceNotFound } from "./get-marketplaces.ts";
@@ -25,6 +25,11 @@ export async function removeMarketplace(
       .update(marketplaces)
       .set({ removed: true, grantedTrust: "community", source, origin: freeName ? null : row.origin })
       .where(eq(marketplaces.id, row.id));
+    // A finished job's request may still hold the login.
+    await transaction
+      .update(jobs)
+      .set({ request: { kind: "sync", name: row.name } })
+      .where(and(eq(jobs.origin, row.origin ?? ""), inArray(jobs.status, ["succeeded", "failed"])));
     if (freeName) {
       // The name's next holder must not lend its trust to what this one published.
       const isOwn = eq(plugins.marketplaceId, row.id);

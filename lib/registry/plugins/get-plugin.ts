@@ -1,6 +1,6 @@
 import { and, eq, sql } from "drizzle-orm";
 import { prepared } from "../../../db/prepared.ts";
-import { contents, plugins, releases } from "../../../db/schema.ts";
+import { contents, releases } from "../../../db/schema.ts";
 import { splitId } from "../../format/identity.ts";
 import type { Components, InstallSpec, Listing } from "../../format/model.ts";
 import { decodeText } from "../../format/text.ts";
@@ -38,7 +38,7 @@ const LARGEST_README = 256 * 1024;
 
 const selectDetail = prepared((connection) =>
   selectReleases(connection, {
-    listing: plugins.listing,
+    listing: releases.listing,
     components: contents.components,
     readme: contents.readme,
   }).where(and(isNamedPlugin, eq(releases.version, sql.placeholder("version")))),

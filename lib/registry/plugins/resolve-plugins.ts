@@ -1,12 +1,12 @@
+import { setImmediate as yieldToRequests } from "node:timers/promises";
 import { and, eq, sql } from "drizzle-orm";
-import compare from "semver/functions/compare.js";
-import satisfies from "semver/functions/satisfies.js";
 import { prepared } from "../../../db/prepared.ts";
 import { marketplaces, plugins } from "../../../db/schema.ts";
 import { isPlugportError, PlugportError } from "../../format/errors.ts";
 import { nameKey, parsePluginRequest, splitId } from "../../format/identity.ts";
 import { enforceLimit } from "../../format/limits.ts";
 import type { InstallSpec } from "../../format/model.ts";
+import { compareVersions, inRange } from "../../format/range.ts";
 import { quote } from "../../format/text.ts";
 import { releaseIsVisible, sightOf } from "../access.ts";
 import type { Context } from "../registry.ts";
@@ -21,8 +21,7 @@ interface Want {
   chain: string[];
 }
 
-/** Keeps leading zeros, as in 2027.01.02, from being refused. */
-const LOOSE = { loose: true };
+const VISITS_AT_ONCE = 200;
 
 const selectByName = prepared((connection) =>
   selectReleases(connection, { marketplace: marketplaces.name, name: plugins.name })
@@ -42,18 +41,25 @@ export async function resolvePlugins(context: Context, requests: string[]): Prom
       chain: [],
     });
   }
-  const wants = new Map<string, Want[]>();
-  const note = (want: Want): void => void wants.set(keyOf(want), [...(wants.get(keyOf(want)) ?? []), want]);
+  // For each plugin, one want for each version or range that is asked of it.
+  const wants = new Map<string, Map<string, Want>>();
+  const note = (want: Want): void => {
+    const asked = wants.get(keyOf(want)) ?? new Map<string, Want>();
+    wants.set(keyOf(want), asked.set(`${want.version} ${want.range}`, want));
+  };
   roots.forEach(note);
   let chosen = new Map<string, InstallSpec>();
+  let isSettled = false;
+  let visits = 0;
 
-  /** False when a want arrives that an earlier choice does not meet. It is noted, and the walk starts again. */
-  async function visit(want: Want): Promise<boolean> {
+  /** A want that an earlier choice does not meet is noted, and calls for another walk once this one is over. */
+  async function visit(want: Want): Promise<void> {
+    if (++visits % VISITS_AT_ONCE === 0) await yieldToRequests();
     const key = keyOf(want);
     const earlier = chosen.get(key);
-    if (earlier && meets(earlier.version, want)) return true;
-    if (want.chain.length > 0 && want.range !== null) note(want);
-    if (earlier) return false;
+    if (earlier && meets(earlier.version, want)) return;
+    if (want.range !== null) note(want);
+    if (earlier) return void (isSettled = false);
     enforceLimit("nesting", want.chain.length, `The chain of dependencies to ${key}`);
     if (want.chain.some((id) => nameKey(id) === key)) {
       throw new PlugportError(
@@ -62,19 +68,18 @@ export async function resolvePlugins(context: Context, requests: string[]): Prom
         "Ask their publisher to break the circle.",
       );
     }
-    const spec = await choose(context, want, wants.get(key) ?? []);
+    const spec = await choose(context, want, [...(wants.get(key)?.values() ?? [])]);
     for (const { name, marketplace, range } of spec.dependencies) {
       const plugin = { name, marketplace: marketplace ?? splitId(spec.id).marketplace };
-      if (!(await visit({ plugin, version: null, range, chain: [...want.chain, spec.id] }))) return false;
+      await visit({ plugin, version: null, range, chain: [...want.chain, spec.id] });
     }
     chosen.set(key, spec);
-    return true;
   }
 
   async function walk(): Promise<boolean> {
-    chosen = new Map();
-    for (const root of roots) if (!(await visit(root))) return false;
-    return true;
+    [chosen, isSettled] = [new Map(), true];
+    for (const root of roots) await visit(root);
+    return isSettled;
   }
 
   while (!(await walk()));
@@ -94,7 +99,7 @@ async function choose(context: Context, want: Want, all: Want[]): Promise<Instal
       );
       // The sort is stable, so the newest content stays first among equal versions.
       const best =
-        fitting.find(({ current }) => current) ?? fitting.toSorted((a, b) => compare(b.version, a.version, LOOSE))[0];
+        fitting.find(({ current }) => current) ?? fitting.toSorted((a, b) => compareVersions(b.version, a.version))[0];
       if (best) return await getSpec(context, want.plugin, best.version);
     }
   } catch (error) {
@@ -124,7 +129,7 @@ async function onlyPluginNamed({ registry, viewer }: Context, name: string): Pro
 
 function meets(version: string, want: Want): boolean {
   if (want.version !== null) return version === want.version;
-  return want.range === null || satisfies(version, want.range, LOOSE);
+  return want.range === null || inRange(version, want.range);
 }
 
 function keyOf({ plugin }: Want): string {

@@ -25,7 +25,7 @@ test("words match by stem, prefix and component, and an exact name comes first",
   const { names, get } = await searchable();
   for (const q of ["code-review", "Code Review", "acme/code-review"])
     expect(await names(q), q).toEqual(["code-review", "code-review-review"]);
-  for (const q of ["building", "compi", "cafe", "linking", "symbol", "builds c++"])
+  for (const q of ["building", "compi", "cafe", "linking", "symbol", "builds c++", "c++"])
     expect(await names(q), q).toEqual(["compiler"]);
   for (const q of ["absent", "++", "diff café"]) expect(await names(q), q).toEqual([]);
   expect((await get("/plugins?q=diff")).plugins[0].runs).toEqual({ hook: 1 });

@@ -22,7 +22,7 @@ const trust = sql<Trust>`case ${sql.join(
   TRUST_LEVELS.map((level) => sql`when ${isEither(level)} then ${level}`),
   sql` `,
 )} end`;
-const category = sql<string | null>`${plugins.listing} ->> 'category'`;
+const category = sql<string | null>`${releases.listing} ->> 'category'`;
 
 export async function searchPlugins(
   { registry, viewer }: Context,
@@ -40,7 +40,7 @@ export async function searchPlugins(
     name: plugins.name,
     version: releases.version,
     trust,
-    listing: plugins.listing,
+    listing: releases.listing,
     runs: contents.runs,
   });
   if (q) for (const each of [groupsQuery, pageQuery]) each.innerJoin(searchIndex, hit);

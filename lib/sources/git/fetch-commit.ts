@@ -28,6 +28,8 @@ interface Attempt {
 
 const FETCHED_REF = "refs/plugport/fetched";
 const NO_SUCH_REF = /couldn't find remote ref|not our ref/;
+const DENIED = /could not read Username|Authentication failed|returned error: 40[13]|' not found/;
+const SERVER_BUSY = /returned error: (429|5\d\d)/;
 const DAMAGED_CACHE =
   /\.lock'|not a git repository|corrupt|bad object|missing (blob|tree)|did not send all necessary|unresolved delta|packfile/i;
 
@@ -37,32 +39,43 @@ const DAMAGED_CACHE =
  */
 export async function fetchCommit(source: GitSource, options: FetchOptions): Promise<FetchedCommit> {
   await mkdir(options.cacheFolder, { recursive: true, mode: 0o700 });
-  let refusal = "";
-  for (const attempt of await planAttempts(source, options)) {
-    const credential = attempt.credentialed ? (source.login ?? "user") : "anonymous";
-    const repository = join(options.cacheFolder, sha256(JSON.stringify([sourceOrigin(source), credential])));
-    const isNew = !existsSync(repository);
-    try {
-      const commit = await fetchInto(repository, source, attempt, options).catch(async (error: unknown) => {
-        if (isNew || !(error instanceof GitError) || !DAMAGED_CACHE.test(error.message)) throw error;
-        await rm(repository, { recursive: true, force: true });
-        return fetchInto(repository, source, attempt, options);
-      });
-      return { repository, commit, credentialed: attempt.credentialed };
-    } catch (error) {
-      if (isNew || !(error instanceof GitError)) await rm(repository, { recursive: true, force: true });
-      if (!(error instanceof GitError)) throw error;
-      refusal = error.message;
-      if (NO_SUCH_REF.test(refusal)) break;
+  const [first, withLogin] = await planAttempts(source, options);
+  let outcome = await tryFetch(source, first, options);
+  if (outcome instanceof GitError && withLogin && !NO_SUCH_REF.test(outcome.message)) {
+    const wasDenied = DENIED.test(outcome.message);
+    outcome = await tryFetch(source, withLogin, options);
+    if (!wasDenied && !(outcome instanceof GitError)) {
+      // The first failure may have been a hiccup, which must not turn a public repository private.
+      const again = await tryFetch(source, first, options);
+      if (!(again instanceof GitError) || SERVER_BUSY.test(again.message)) outcome = again;
     }
   }
-  const hint = NO_SUCH_REF.test(refusal)
-    ? "Name a branch, a tag or a whole 40-character commit id that the repository has."
+  if (!(outcome instanceof GitError)) return outcome;
+  const hint = NO_SUCH_REF.test(outcome.message)
+    ? "Name a branch, a tag or a whole 40-character commit id that the repository has, as in owner/repo@feature/x."
     : "Check the address. A private repository needs a git login, such as a credential helper, on the registry's machine.";
-  throw new PlugportError("fetch-failed", `${formatSource(source)} could not be fetched: ${refusal}.`, hint);
+  throw new PlugportError("fetch-failed", `${formatSource(source)} could not be fetched: ${outcome.message}.`, hint);
 }
 
-async function planAttempts(source: GitSource, { cacheFolder, signal }: FetchOptions): Promise<Attempt[]> {
+async function tryFetch(source: GitSource, attempt: Attempt, options: FetchOptions): Promise<FetchedCommit | GitError> {
+  const credential = attempt.credentialed ? (source.login ?? "user") : "anonymous";
+  const repository = join(options.cacheFolder, sha256(JSON.stringify([sourceOrigin(source), credential])));
+  const isNew = !existsSync(repository);
+  try {
+    const commit = await fetchInto(repository, source, attempt, options).catch(async (error: unknown) => {
+      if (isNew || !(error instanceof GitError) || !DAMAGED_CACHE.test(error.message)) throw error;
+      await rm(repository, { recursive: true, force: true });
+      return fetchInto(repository, source, attempt, options);
+    });
+    return { repository, commit, credentialed: attempt.credentialed };
+  } catch (error) {
+    if (isNew || !(error instanceof GitError)) await rm(repository, { recursive: true, force: true });
+    if (error instanceof GitError) return error;
+    throw error;
+  }
+}
+
+async function planAttempts(source: GitSource, { cacheFolder, signal }: FetchOptions): Promise<[Attempt, Attempt?]> {
   const rewritten = (await runGit(cacheFolder, ["ls-remote", "--get-url", "--", source.url], { signal })).trim();
   const withLogin = { url: source.url, env: userEnvironment(source.login), credentialed: true };
   if (/^(file:|\/)/.test(rewritten)) return [{ ...withLogin, credentialed: false }];
