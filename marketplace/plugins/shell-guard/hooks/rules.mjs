@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { parseCommands, SHELLS } from "./shell.mjs";
@@ -6,7 +7,9 @@ import { parseCommands, SHELLS } from "./shell.mjs";
 /** @typedef {{ decision: "deny" | "ask", reason: string }} Finding */
 /** @typedef {import("./shell.mjs").Command} Command */
 
-const SECRET = /(^|\/)(\.env(\.[\w.-]+)?|\.netrc|\.pgpass|\.git-credentials|\.aws\/credentials|\.ssh\/id_[\w-]+)$/i;
+const SECRET =
+  /(^|\/)(\.env(\*|\.[\w.*-]+)?|\.netrc|\.pgpass|\.git-credentials|\.aws\/(credentials|\*)|\.ssh\/(id_[\w*-]+|\*))$/i;
+const DISK = /^\/dev\/(r?disk|[shv]d[a-z]|xvd|nvme|mmcblk|mapper\/)/;
 const TEMPLATE = /\.(example|sample|template|dist)$/i;
 const READERS = new Set("cat tac less more head tail bat nl grep rg sed awk base64 xxd od strings curl scp".split(" "));
 const TAKES_PATTERN = new Set(["grep", "rg", "sed", "awk"]);
@@ -32,23 +35,31 @@ const hasFlag = (args, letter, long) =>
  */
 export function judge({ tool_name: tool, tool_input: input = {}, cwd = process.cwd() }) {
   const path = input.file_path ?? input.path;
-  if (typeof path === "string" && isSecret(path))
-    return tool === "Write" ? ask(`This overwrites ${path}, which holds secrets.`) : secretRead(path);
+  if (typeof path === "string" && isSecret(path)) return tool === "Write" ? secretOverwrite(path) : secretRead(path);
   if (typeof input.command !== "string") return undefined;
 
   let folder = cwd;
+  /** @type {string[]} */
+  const outerFolders = [];
   const findings = parseCommands(input.command).flatMap((command) => {
     if (command.program === "cd") folder = absolute(folder, operands(command.args)[0] ?? "~");
-    return [removal(command, folder, cwd), disks(command), git(command), secrets(command), download(command)].flatMap(
-      (found) => found ?? [],
-    );
+    if (command.program === "(") outerFolders.push(folder);
+    if (command.program === ")") folder = outerFolders.pop() ?? folder;
+    return [
+      removal(command, folder, cwd),
+      disks(command),
+      git(command, folder),
+      secrets(command),
+      download(command),
+    ].flatMap((found) => found ?? []);
   });
   return findings.find(({ decision }) => decision === "deny") ?? findings[0];
 }
 
 /** @type {(folder: string, path: string) => string} */
 function absolute(folder, path) {
-  return resolve(folder, path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, homedir()));
+  const fromHome = path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, homedir());
+  return resolve(folder, fromHome.replace(/^(\$PWD|\$\{PWD\}|\$\(pwd\)|`pwd`)(?=\/|$)/, "."));
 }
 
 /** @type {(command: Command, folder: string, project: string) => Finding | undefined} */
@@ -65,18 +76,21 @@ function removal({ program, args }, folder, project) {
 }
 
 /** @type {(command: Command) => Finding | undefined} */
-function disks({ program, args }) {
+function disks({ program, args, outputs }) {
   const erases =
-    program.startsWith("mkfs") || (program === "dd" && args.some((arg) => /^of=\/dev\/(?!null|std|zero)/.test(arg)));
+    program.startsWith("mkfs") ||
+    outputs.some((path) => DISK.test(path)) ||
+    (program === "diskutil" && /^(erase|zero|partition|reformat)/i.test(args[0] ?? "")) ||
+    (program === "dd" && args.some((arg) => /^of=\/dev\/(?!null|std|zero)/.test(arg)));
   return erases ? deny("This would overwrite a disk.") : undefined;
 }
 
-/** @type {(command: Command) => Finding | undefined} */
-function git({ program, args }) {
+/** @type {(command: Command, folder: string) => Finding | undefined} */
+function git({ program, args }, folder) {
   if (program !== "git") return undefined;
   const at = args.findIndex((arg, index) => !arg.startsWith("-") && !/^-[Cc]$/.test(args[index - 1] ?? ""));
   const [action, rest] = [args[at], args.slice(at + 1)];
-  if (action === "push") return push(rest);
+  if (action === "push") return push(rest, args[0] === "-C" ? absolute(folder, args[1] ?? "") : folder);
   const discards =
     (action === "reset" && rest.includes("--hard")) ||
     (action === "clean" && hasFlag(rest, "f", "--force") && !hasFlag(rest, "n", "--dry-run")) ||
@@ -85,14 +99,16 @@ function git({ program, args }) {
   return discards ? ask(`git ${action} throws away work that is not committed.`) : undefined;
 }
 
-/** @type {(args: string[]) => Finding | undefined} */
-function push(args) {
+/** @type {(args: string[], folder: string) => Finding | undefined} */
+function push(args, folder) {
   const branches = operands(args).slice(1);
   const forced =
     hasFlag(args, "f", "--force") || args.includes("--mirror") || branches.some((branch) => branch.startsWith("+"));
   const leased = args.some((arg) => arg.startsWith("--force-with-lease"));
   const deletes = hasFlag(args, "d", "--delete") || branches.some((branch) => branch.startsWith(":"));
-  if ((forced || leased || deletes) && branches.some((branch) => SHARED_BRANCH.test(branch))) {
+  /** @type {(branch: string) => boolean} */
+  const isShared = (branch) => SHARED_BRANCH.test(/^\+?HEAD$/.test(branch) ? currentBranch(folder) : branch);
+  if ((forced || leased || deletes) && (branches.length > 0 ? branches : ["HEAD"]).some(isShared)) {
     return deny("This would rewrite or delete a shared branch. Push to a branch of your own, or use git revert.");
   }
   return forced
@@ -100,11 +116,25 @@ function push(args) {
     : undefined;
 }
 
+/** @type {(folder: string) => string} */
+function currentBranch(folder) {
+  return spawnSync("git", ["-C", folder, "branch", "--show-current"], { encoding: "utf8" }).stdout?.trim() ?? "";
+}
+
 /** @type {(command: Command) => Finding | undefined} */
-function secrets({ program, args, inputs }) {
-  const files = READERS.has(program) ? operands(args).slice(Number(TAKES_PATTERN.has(program))) : [];
+function secrets({ program, args, inputs, outputs }) {
+  // A number after an option, as in `grep -A 3`, is that option's value and not the pattern.
+  const words = operands(args.filter((arg, at) => !(/^\d+$/.test(arg) && /^-[ABCm]$/.test(args[at - 1] ?? ""))));
+  const files = READERS.has(program) ? words.slice(Number(TAKES_PATTERN.has(program))) : [];
   const secret = [...files, ...inputs].map((file) => file.replace(/^(\w+=)?@/, "")).find(isSecret);
-  return secret ? secretRead(secret) : undefined;
+  if (secret) return secretRead(secret);
+  const overwritten = [...outputs, ...(program === "cp" || program === "mv" ? words.slice(-1) : [])].find(isSecret);
+  return overwritten ? secretOverwrite(overwritten) : undefined;
+}
+
+/** @type {(path: string) => Finding} */
+function secretOverwrite(path) {
+  return ask(`This overwrites ${path}, which holds secrets.`);
 }
 
 /** @type {(path: string) => Finding} */
@@ -117,7 +147,7 @@ function download({ program, args, pipedFrom }) {
   const runsInput = SHELLS.has(program) ? !args.includes("-c") : args.every((arg) => arg === "-");
   const piped =
     INTERPRETERS.has(program) && runsInput && pipedFrom.some((source) => source === "curl" || source === "wget");
-  const substituted = SHELLS.has(program) && args.some((arg) => /^\$\((curl|wget) /.test(arg));
+  const substituted = SHELLS.has(program) && args.some((arg) => /^[$<]\((curl|wget) /.test(arg));
   return piped || substituted
     ? ask("This runs a download that nobody has read. Save it to a file and look at it first.")
     : undefined;

@@ -1,11 +1,14 @@
 import { basename } from "node:path";
 
-/** @typedef {{ program: string, args: string[], inputs: string[], pipedFrom: string[] }} Command */
+/**
+ * A subshell's brackets are commands too, named "(" and ")".
+ * @typedef {{ program: string, args: string[], inputs: string[], outputs: string[], pipedFrom: string[] }} Command
+ */
 
 const HERE_DOCUMENT = /(?<!<)<<-?[ \t]*(["']?)(\w+)\1(.*)\n(?:.*\n)*?[ \t]*\2(?=\n|$)/g;
 const TOKEN =
-  /(?<comment>#.*)|(?<redirect>\d*(?:&?>>?&?|<+))|(?<operator>\|\||&&|[|;&\n()])|(?<word>(?:'[^']*'|"(?:\\[^]|[^"\\])*"|\\[^]|[^\s|;&()<>'"\\])+)/g;
-const SUBSTITUTION = /\$\(([^()]*)\)|`([^`]*)`/g;
+  /(?<comment>#.*)|(?<redirect>\d*(?:&?>>?&?|<+(?!\()))|(?<operator>\|\||&&|[|;&\n()])|(?<word>(?:[$<]\([^()]*\)|'[^']*'|"(?:\\[^]|[^"\\])*"|\\[^]|[^\s|;&()<>'"\\])+)/g;
+const SUBSTITUTION = /[$<]\(([^()]*)\)|`([^`]*)`/g;
 /** These run the command that follows them. */
 const WRAPPERS = new Set(
   "sudo doas env command exec nohup nice time timeout xargs if then else elif do while until ! {".split(" "),
@@ -22,8 +25,7 @@ export const SHELLS = new Set(["sh", "bash", "zsh", "dash", "ksh"]);
 export function parseCommands(line) {
   /** @type {Command[]} */
   const commands = [];
-  /** @type {Command} */
-  let current = { program: "", args: [], inputs: [], pipedFrom: [] };
+  let current = emptyCommand();
   let redirect = "";
   for (const { groups = {} } of `${line.replaceAll("\\\n", "").replaceAll(HERE_DOCUMENT, "$3")}\n`.matchAll(TOKEN)) {
     const { operator, word } = groups;
@@ -32,22 +34,24 @@ export function parseCommands(line) {
       const [program = "", ...args] = withoutWrappers(current.args);
       const command = { ...current, program: basename(program), args };
       if (program) commands.push(command, ...nestedIn(command));
-      current = {
-        program: "",
-        args: [],
-        inputs: [],
-        pipedFrom: operator === "|" ? [...current.pipedFrom, command.program] : [],
-      };
+      if (operator === "(" || operator === ")") commands.push({ ...emptyCommand(), program: operator });
+      current = { ...emptyCommand(), pipedFrom: operator === "|" ? [...current.pipedFrom, command.program] : [] };
     } else if (word) {
       for (const [, dollar, backtick] of word.replaceAll(/'[^']*'/g, "").matchAll(SUBSTITUTION)) {
         commands.push(...parseCommands(dollar ?? backtick ?? ""));
       }
       if (redirect === "") current.args.push(unquote(word));
       else if (redirect === "<") current.inputs.push(unquote(word));
+      else if (/^[\d&]*>$/.test(redirect)) current.outputs.push(unquote(word));
       redirect = "";
     }
   }
   return commands;
+}
+
+/** @returns {Command} */
+function emptyCommand() {
+  return { program: "", args: [], inputs: [], outputs: [], pipedFrom: [] };
 }
 
 /**
