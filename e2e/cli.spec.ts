@@ -12,6 +12,7 @@ test("bad usage exits 2, and a failure exits 1 with one line and a hint", async 
   ]) {
     expect((await user.run(...args)).status, args.join(" ")).toBe(2);
   }
+  expect(JSON.parse((await user.run("install", "--json")).stdout).error.code).toBe("bad-usage");
   expect((await user.run("--help")).status).toBe(0);
   const { url } = await user.serve();
   await user.stopAll();

@@ -63,7 +63,7 @@ test("from a commit to a blocked call, and the old bytes after a silent change",
       /1\.0\.0\+[0-9a-f]{8} +updated[^]*already names other content/,
     );
     expect((await user.run("marketplace", "sync", "acme")).stdout).toMatch(
-      /^acme at \w{8} lists 1 plugin, and nothing changed\. Its entries: 1 unchanged \(1 with warnings\)\.\n/,
+      /^acme at \w{8} lists 1 plugin, and no release changed\. Its entries: 1 unchanged \(1 with warnings\)\.\n/,
     );
     await page.reload();
     await expect(page.getByRole("region", { name: "Releases" }).getByRole("listitem")).toHaveText([

@@ -5,8 +5,10 @@ import { DEFAULT_HOST, DEFAULT_PORT } from "../format/defaults.ts";
 import { errorCode } from "../format/errors.ts";
 import { TRUST_LEVELS } from "../format/model.ts";
 import { printFailure } from "./print-failure.ts";
+import { printJson } from "./terminal.ts";
 
 const BAD_USAGE = 2;
+const USAGE_HINT = "Add --help to see the usage.";
 const SOURCES = `
 A source is a folder, owner/repo, a clone URL, github:owner/repo[@ref], git+URL[@ref] or git-subdir+URL@ref:dir.
 Of a folder in a git repository, only what is committed is read.`;
@@ -24,7 +26,7 @@ const program = new Command("plugport")
   .option("--json", "print the result as JSON")
   .option("--registry <url>", "the registry to talk to (default: PLUGPORT_REGISTRY, else your own)")
   .configureHelp({ showGlobalOptions: true })
-  .showHelpAfterError("Add --help to see the usage.")
+  .showHelpAfterError(USAGE_HINT)
   .addHelpText("after", EXAMPLE)
   .exitOverride();
 
@@ -123,8 +125,11 @@ process.stdout.on("error", (error) => {
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : BAD_USAGE;
-  else {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : BAD_USAGE;
+    if (error.exitCode !== 0 && program.opts().json)
+      printJson({ error: { code: "bad-usage", message: error.message.replace(/^error: /, ""), hint: USAGE_HINT } });
+  } else {
     printFailure(error, program.opts());
     process.exitCode = 1;
   }

@@ -2,7 +2,7 @@
 import type { Capability, Components, Diagnostic, Format, JsonObject } from "../format/model.ts";
 
 export interface HostOptions {
-  /** The folder that holds `plugport.json`. By default, the current one. */
+  /** The folder that holds `plugport.json`. By default, the nearest that does, from the current one upwards. */
   project?: string;
   /** The user's store and settings. By default PLUGPORT_HOME, else `~/.plugport`. */
   home?: string;
@@ -24,6 +24,8 @@ export interface InstalledPlugin {
   enabled: boolean;
   /** Whether this user has agreed to this release running in this project. */
   approved: boolean;
+  /** False when the lockfile names it, but its files are not on this machine. */
+  present: boolean;
   path: string;
   capabilities: Capability[];
 }

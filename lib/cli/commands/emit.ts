@@ -1,8 +1,7 @@
 import { parseJson } from "../../format/json/parse-json.ts";
-import type { Verdict } from "../../host/index.ts";
+import { createHost, type Verdict } from "../../host/index.ts";
 import { checkEvent } from "../../host/runtime/start-runtime.ts";
 import { interrupted, present, type CommonOptions } from "../command.ts";
-import { openHost } from "../open-host.ts";
 import { dim, print, styled, type Part } from "../terminal.ts";
 import { diagnosticsView } from "../views/index-report.ts";
 
@@ -16,7 +15,7 @@ const VERDICTS: Record<Verdict, Part> = {
 export async function emit(point: string, options: CommonOptions & { data: string }): Promise<void> {
   const payload = parseJson(Buffer.from(options.data), "--data").value;
   checkEvent(point, payload);
-  const runtime = await (await openHost(options)).start();
+  const runtime = await (await createHost(options)).start();
   print(diagnosticsView(runtime.diagnostics, ""), process.stderr);
   void interrupted().then(() => {
     process.exitCode = 1;

@@ -1,9 +1,9 @@
+import { createHost } from "../../host/index.ts";
 import { present, type CommonOptions } from "../command.ts";
-import { openHost } from "../open-host.ts";
 import { capabilitiesView, stateOf, titleOf } from "../views/plugin.ts";
 
 export async function install(specs: string[], options: CommonOptions & { enable?: boolean }): Promise<void> {
-  const host = await openHost(options);
+  const host = await createHost(options);
   const plugins = await host.install(specs, { enable: options.enable });
   const off = plugins.filter(({ enabled, approved }) => !enabled || !approved);
   present(options, plugins, () => [

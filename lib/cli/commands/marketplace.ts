@@ -47,7 +47,11 @@ export async function remove(name: string, options: CommonOptions & { freeName?:
 async function index(options: CommonOptions, path: string, body?: unknown): Promise<void> {
   const client = openClient(options);
   const report = await followJob(client, await client.call<Job>("POST", path, body), options.json ?? false);
-  present(options, report, () => indexReportView(report, client.url));
+  const { trust, source } = await client.call<Marketplace>("GET", pathOf(report.marketplace));
+  present(options, report, () => [
+    ...indexReportView(report, client.url),
+    dim(`It is listed as ${trust}${source ? `, from ${source}` : ""}.`),
+  ]);
 }
 
 function pathOf(name: string): string {

@@ -1,10 +1,10 @@
+import { createHost } from "../../host/index.ts";
 import { present, type CommonOptions } from "../command.ts";
-import { openHost } from "../open-host.ts";
 import { bold, dim, table } from "../terminal.ts";
 import { capabilitiesView, stateOf, titleOf } from "../views/plugin.ts";
 
 export async function show(id: string, options: CommonOptions): Promise<void> {
-  const plugin = await (await openHost(options)).show(id);
+  const plugin = await (await createHost(options)).show(id);
   const { skills, commands, agents } = plugin.components;
   const names = (prompts: { name: string }[]): string => prompts.map(({ name }) => name).join(", ");
   const facts = Object.entries({

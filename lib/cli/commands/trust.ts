@@ -1,10 +1,10 @@
+import { createHost } from "../../host/index.ts";
 import { present, type CommonOptions } from "../command.ts";
-import { openHost } from "../open-host.ts";
 import { bold } from "../terminal.ts";
-import { capabilitiesView, stateOf, titleOf } from "../views/plugin.ts";
+import { capabilitiesView, missingView, stateOf, titleOf } from "../views/plugin.ts";
 
 export async function trust(answer: string, options: CommonOptions): Promise<void> {
-  const host = await openHost(options);
+  const host = await createHost(options);
   const approved = answer === "yes" ? await host.trust() : [];
   if (answer === "no") await host.untrust();
   const trusted = await host.isTrusted();
@@ -18,5 +18,6 @@ export async function trust(answer: string, options: CommonOptions): Promise<voi
       ["Approved ", titleOf(plugin), " ", stateOf(plugin)],
       ...capabilitiesView(plugin.capabilities),
     ]),
+    ...missingView(approved),
   ]);
 }

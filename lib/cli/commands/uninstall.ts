@@ -1,7 +1,7 @@
+import { createHost } from "../../host/index.ts";
 import { present, type CommonOptions } from "../command.ts";
-import { openHost } from "../open-host.ts";
 import { bold } from "../terminal.ts";
 
 export async function uninstall(id: string, options: CommonOptions): Promise<void> {
-  present(options, await (await openHost(options)).uninstall(id), (removed) => [["Uninstalled ", bold(removed.id)]]);
+  present(options, await (await createHost(options)).uninstall(id), (removed) => [["Uninstalled ", bold(removed.id)]]);
 }

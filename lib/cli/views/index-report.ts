@@ -29,7 +29,7 @@ export function indexReportView(report: IndexReport, registry: string): Line[] {
   const details: Line[] = [
     ...diagnosticsView(report.diagnostics, ""),
     ...own.flatMap((entry, index) => [rows[index] ?? [], ...diagnosticsView(entry.diagnostics, "     ")]),
-    ...(remote.length > 0
+    ...(remote.length > 0 && (!isSame || unchanged.length === 0)
       ? ["", "These entries point outside the repository, and are not fetched:", dim(remote.join(", "))]
       : []),
     ...(delisted.length > 0 ? ["", `No longer listed: ${delisted.join(", ")}`] : []),
@@ -40,9 +40,10 @@ export function indexReportView(report: IndexReport, registry: string): Line[] {
     [
       bold(marketplace),
       `${commit ? ` at ${commit.slice(0, 8)}` : ""} lists ${plural(listed, "plugin")}`,
-      isSame ? ", and nothing changed" : "",
+      isSame ? ", and no release changed" : "",
       summary.length > 0 ? `. Its entries: ${summary.join(", ")}.` : ".",
     ],
+    ...(isSame && commit ? [dim("Only what is committed is read.")] : []),
     report.private
       ? "Fetching it took credentials, so only requests with the operator's token can see it."
       : styled("cyan", `${registry}/marketplaces/${marketplace}`),

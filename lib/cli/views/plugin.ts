@@ -2,6 +2,7 @@ import { CAPABILITY_WORDING, groupCapabilities, RUNS_NOTHING } from "../../forma
 import type { Capability } from "../../format/model.ts";
 import { plural } from "../../format/text.ts";
 import type { InstalledPlugin } from "../../host/index.ts";
+import { installCommand } from "../../host/install/find-plugin.ts";
 import { bold, dim, styled, type Line, type Part } from "../terminal.ts";
 
 /** These run only if something listed above them, or the agent, calls them. `show` lists every one. */
@@ -11,9 +12,16 @@ export function titleOf({ id, version }: InstalledPlugin): Part {
   return bold(`${id}@${version}`);
 }
 
-export function stateOf({ enabled, approved }: InstalledPlugin): Part {
+export function stateOf({ enabled, approved, present }: InstalledPlugin): Part {
+  if (!present) return styled("yellow", `${enabled ? "enabled" : "disabled"}, but not on this machine`);
   if (!enabled) return dim("disabled");
   return approved ? styled("green", "enabled") : styled("yellow", "waiting for your approval");
+}
+
+/** How to fetch what the lockfile names and the store lacks. */
+export function missingView(plugins: InstalledPlugin[]): Line[] {
+  const commands = plugins.filter(({ present }) => !present).map((plugin) => `  ${installCommand(plugin)}`);
+  return commands.length > 0 ? ["", "To fetch what is locked:", ...commands] : [];
 }
 
 export function capabilitiesView(capabilities: Capability[], everything = false): Line[] {

@@ -1,6 +1,8 @@
-import { nameKey, splitId } from "../../format/identity.ts";
+import { existsSync } from "node:fs";
+import { splitId } from "../../format/identity.ts";
 import type { Plugin } from "../../format/plugin/read-plugin.ts";
 import type { InstalledPlugin, PluginDetails } from "../types.ts";
+import { isApproved } from "./approval.ts";
 import { findPlugin, requireLocked, type LockedProjectPlugin } from "./find-plugin.ts";
 import { readState, type State } from "./state.ts";
 import { pluginFolder, type Workspace } from "./workspace.ts";
@@ -34,6 +36,7 @@ export function describe(
   read?: Plugin | null,
 ): InstalledPlugin {
   const { version, release, digest, format, registry } = locked;
+  const path = pluginFolder(workspace, id, release);
   return {
     id,
     name: splitId(id).name,
@@ -44,8 +47,9 @@ export function describe(
     scope: "project",
     registry,
     enabled: wanted.enabled ?? false,
-    approved: state.approved?.get(nameKey(id)) === release,
-    path: pluginFolder(workspace, id, release),
+    approved: isApproved(state, id, read ?? locked),
+    present: existsSync(path),
+    path,
     capabilities: (read ?? locked).capabilities,
   };
 }

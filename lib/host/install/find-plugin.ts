@@ -6,12 +6,14 @@ import type { ProjectPlugin, State } from "./state.ts";
 
 export type LockedProjectPlugin = ProjectPlugin & { locked: LockedPlugin };
 
-/** By whole id, then whole name, then a prefix of either. */
+/** By whole id, then whole name, then a prefix of either. The first two may end in the installed version. */
 export function findPlugin({ plugins }: State, typed: string): ProjectPlugin {
   const key = nameKey(typed);
+  const isKey = (text: string, id: string): boolean =>
+    key === text || key === nameKey(`${text}@${plugins.get(id)?.locked?.version}`);
   const tests: ((id: string, name: string) => boolean)[] = [
-    (id, name) => key === id || key === `${name}@${splitId(id).marketplace}`,
-    (_, name) => key === name,
+    (id, name) => isKey(id, id) || isKey(`${name}@${splitId(id).marketplace}`, id),
+    (id, name) => isKey(name, id),
     (id, name) => key !== "" && (id.startsWith(key) || name.startsWith(key)),
   ];
   for (const test of tests) {
@@ -35,6 +37,9 @@ export function requireLocked(plugin: ProjectPlugin): LockedProjectPlugin {
 }
 
 export function installHint({ id, wanted, locked }: ProjectPlugin): string {
-  const version = locked?.version ?? wanted.version;
-  return `Run \`plugport install ${shellWord(version ? `${id}@${version}` : id)} --registry ${shellWord((locked ?? wanted).registry)}\`.`;
+  return `Run \`${installCommand({ id, ...(locked ?? wanted) })}\`.`;
+}
+
+export function installCommand({ id, version, registry }: { id: string; version?: string; registry: string }): string {
+  return `plugport install ${shellWord(version ? `${id}@${version}` : id)} --registry ${shellWord(registry)}`;
 }

@@ -8,6 +8,8 @@ import { unpackArchive } from "../../format/tree/archive.ts";
 import { chooseRegistry } from "../../sources/registry-address.ts";
 import { createRegistryClient, type RegistryClient } from "../../sources/registry-client.ts";
 import type { HostOptions, InstalledPlugin } from "../types.ts";
+import { isApproved } from "./approval.ts";
+import { checkDependants, onlyNeeded } from "./check-dependencies.ts";
 import { describe } from "./describe-plugins.ts";
 import { resolveSpecs } from "./resolve-specs.ts";
 import { changeState, readState, requireTrust } from "./state.ts";
@@ -24,42 +26,47 @@ export async function installPlugins(
   typed: string[],
   enable: boolean,
 ): Promise<InstalledPlugin[]> {
-  const requests = typed.map(parsePluginRequest);
+  // Plain JavaScript may pass one spec where a list belongs.
+  const requests = [typed].flat().map(parsePluginRequest);
   const before = await readState(workspace);
   requireTrust(workspace, before);
   const client = createRegistryClient(chooseRegistry(workspace.home, options));
   const plan = await resolveSpecs(client, before, requests);
   const fetched = await pMap(
     plan,
-    async ({ spec, request }) => ({
-      id: spec.id,
-      request,
-      locked: lockEntry(client.url, spec, await obtain(workspace, client, spec)),
-    }),
+    async ({ spec, request }) => {
+      const stored = readFromStore(workspace, spec.id, spec);
+      const plugin = stored ?? (await download(workspace, client, spec));
+      return { id: spec.id, request, locked: lockEntry(client.url, spec, plugin), wasStored: stored !== null };
+    },
     { concurrency: DOWNLOADS_AT_ONCE },
   );
+  const arrivals = onlyNeeded(fetched, ({ request }) => request !== null);
 
   return changeState(workspace, (state) => {
     const approved = requireTrust(workspace, state);
-    return fetched.map(({ id, request, locked }) => {
+    checkDependants(state, arrivals);
+    return arrivals.map(({ id, request, locked, wasStored }) => {
       const earlier = state.plugins.get(nameKey(id));
-      const version = (request?.version ?? earlier?.wanted.version) ? locked.version : undefined;
+      // Fetching what the lock already names must not pin it for the whole team.
+      const restores = !wasStored && earlier?.locked?.release === locked.release;
+      const isPinned = (request?.version && !restores) || earlier?.wanted.version;
+      // A dependency that the project already holds keeps the state that the user gave it.
+      const enables = enable && (request !== null || !earlier);
       const wanted = {
         ...earlier?.wanted,
         registry: client.url,
-        version,
-        enabled: enable || (earlier?.wanted.enabled ?? false),
+        version: isPinned ? locked.version : undefined,
+        enabled: enables || (earlier?.wanted.enabled ?? false),
       };
       state.plugins.set(nameKey(id), { id, wanted, locked });
-      if (enable) approved.set(nameKey(id), locked.release);
+      if (enables || isApproved(state, id, locked)) approved.set(nameKey(id), locked.release);
       return describe(workspace, state, { id, wanted, locked });
     });
   });
 }
 
-async function obtain(workspace: Workspace, client: RegistryClient, spec: InstallSpec): Promise<Plugin> {
-  const stored = readFromStore(workspace, spec.id, spec);
-  if (stored) return stored;
+async function download(workspace: Workspace, client: RegistryClient, spec: InstallSpec): Promise<Plugin> {
   const files = await unpackArchive(await client.archive(spec.digest));
   const plugin = verifyRelease(spec.id, spec, files);
   if (!plugin) {

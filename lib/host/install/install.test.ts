@@ -112,6 +112,7 @@ test("a lock brings the same release to a new machine, and refuses other content
   const project = scratch();
   cpSync(host.project, project, { recursive: true });
   const colleague = await trustedHost(url, { project });
+  expect(await colleague.list()).toMatchObject([{ present: false }]);
   await expect(colleague.show("p")).rejects.toMatchObject({
     code: "not-in-store",
     hint: expect.stringContaining("plugport install acme/p@1.0.0"),
@@ -119,7 +120,8 @@ test("a lock brings the same release to a new machine, and refuses other content
   expect(await colleague.install(["acme/p@1.0.0"])).toMatchObject([
     { release: original.release, enabled: true, approved: true },
   ]);
-  expect(readFileSync(join(project, "plugport.lock"), "utf8")).toBe(read("plugport.lock"));
+  for (const name of ["plugport.json", "plugport.lock"])
+    expect(readFileSync(join(project, name), "utf8")).toBe(read(name));
 
   const impostor = await registryWith({ p: { other: "" } });
   await expect((await trustedHost(impostor.url, { project })).install(["p@1.0.0"])).rejects.toMatchObject({

@@ -18,7 +18,7 @@ export interface ProjectPlugin {
 export interface State {
   /** By lower-case id. */
   plugins: Map<string, ProjectPlugin>;
-  /** The release that this user approved for each lower-case id. Null when the project is not trusted. */
+  /** This user's approval for each lower-case id, which `isApproved` reads. Null when the project is not trusted. */
   approved: Map<string, string> | null;
 }
 

@@ -1,5 +1,6 @@
 import { nameKey } from "../../format/identity.ts";
 import type { InstalledPlugin } from "../types.ts";
+import { approvalOnWord } from "./approval.ts";
 import { describe, lockedPlugins } from "./describe-plugins.ts";
 import { changeState } from "./state.ts";
 import type { Workspace } from "./workspace.ts";
@@ -7,11 +8,13 @@ import type { Workspace } from "./workspace.ts";
 export async function trustProject(workspace: Workspace): Promise<InstalledPlugin[]> {
   const { readFromStore } = await import("./store.ts");
   return changeState(workspace, (state) => {
-    const plugins = lockedPlugins(state);
-    state.approved = new Map(plugins.map(({ id, locked }) => [nameKey(id), locked.release]));
-    return plugins.map((plugin) =>
-      describe(workspace, state, plugin, readFromStore(workspace, plugin.id, plugin.locked)),
-    );
+    const approved = (state.approved = new Map<string, string>());
+    return lockedPlugins(state).map((plugin) => {
+      const { id, locked } = plugin;
+      const read = readFromStore(workspace, id, locked);
+      approved.set(nameKey(id), read ? locked.release : approvalOnWord(locked));
+      return describe(workspace, state, plugin, read);
+    });
   });
 }
 

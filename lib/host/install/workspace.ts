@@ -1,5 +1,6 @@
+import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { hexOf } from "../../format/digest.ts";
 import { errorCode, PlugportError } from "../../format/errors.ts";
 import { splitId } from "../../format/identity.ts";
@@ -16,7 +17,7 @@ export interface Workspace {
 }
 
 export async function openWorkspace({
-  project = process.cwd(),
+  project = findProject(process.cwd()) ?? process.cwd(),
   home = plugportHome(),
 }: HostOptions): Promise<Workspace> {
   const real = await realpath(project).catch((error: unknown) => {
@@ -27,6 +28,12 @@ export async function openWorkspace({
     );
   });
   return { project: real, home: resolve(home) };
+}
+
+/** The nearest folder with a project file, looking no further up than the git repository that we are in. */
+function findProject(folder: string): string | null {
+  if (existsSync(join(folder, PROJECT_FILE))) return folder;
+  return existsSync(join(folder, ".git")) || dirname(folder) === folder ? null : findProject(dirname(folder));
 }
 
 /** The last folder is the plugin's name, because some hooks import their own code by it. */

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { isRunning } from "../../testing/processes.ts";
 import { registryWith, trustedHost } from "../../testing/registry.ts";
-import { executable, guardOf, writeFiles, type Files } from "../../testing/repository.ts";
+import { executable, guardOf, MANIFEST, writeFiles, type Files } from "../../testing/repository.ts";
 import { scratch } from "../../testing/scratch.ts";
-import type { Host, ToolCall } from "../index.ts";
+import { createHost, type Host, type ToolCall } from "../index.ts";
 
 const LS = { tool: "bash", args: { command: "ls" } };
 const says = (reply: object) => `echo '${JSON.stringify(reply)}'`;
@@ -56,6 +56,7 @@ test("each answer and each failure of a hook has its verdict", async () => {
     [`${decides({ permissionDecision: "allow" })}; exit 1`, "ask", /exited with 1/],
     [decides({ permissionDecision: "maybe" }), "ask", /cannot be read/],
     [`echo '{"decision": "blo'`, "ask", /cannot be read/],
+    [`echo checking; ${decides({ permissionDecision: "deny" })}`, "ask", /cannot be read/],
     ["no-such-program", "ask", /exited with 127/],
     ["kill -9 $$", "ask", /SIGKILL/],
     ["yes", "ask", /too much output/],
@@ -195,4 +196,52 @@ test("an unknown point or a malformed call is an error, never a pass", async () 
   await expect(runtime.emit("tool.before", { tool: "bash", args: "ls" as never })).rejects.toMatchObject({
     code: "invalid-payload",
   });
+});
+
+test.each([
+  ["is not JSON", { "hooks/hooks.json": '{ "hooks": {}, }' }],
+  ["is not a map", { "hooks/hooks.json": { hooks: "exit 2" } }],
+  ["is missing", { [MANIFEST]: { name: "p", version: "1.0.0", hooks: "./guards.json" } }],
+  ["is a folder", { [MANIFEST]: { name: "p", version: "1.0.0", hooks: "./guards" }, "guards/a.json": {} }],
+])("a hooks file that %s gives ask", async (_, files) => {
+  const { emit } = await enabled({ p: files });
+  expect(await emit()).toMatchObject({ verdict: "ask", reason: expect.stringContaining("cannot be read") });
+});
+
+test("an approval on a lockfile's word does not cover what the lockfile left out", async () => {
+  const { host, url } = await enabled({ p: guardOf(["touch ran"]) });
+  const project = scratch();
+  cpSync(host.project, project, { recursive: true });
+  const lock = JSON.parse(readFileSync(join(project, "plugport.lock"), "utf8"));
+  lock.plugins["acme/p"].capabilities = [];
+  writeFiles(project, { "plugport.lock": lock });
+  const colleague = await trustedHost(url, { project });
+  expect(await colleague.install(["p@1.0.0"])).toMatchObject([{ enabled: true, approved: false }]);
+  expect(await emitIn(colleague)).toMatchObject({ verdict: "ask", codes: ["not-approved"] });
+  expect(existsSync(join(project, "ran"))).toBe(false);
+});
+
+test("a comment or a here-document does not keep a hook from finding its files", async () => {
+  const commented = "# don't allow\ncat ${CLAUDE_PLUGIN_ROOT}/deny.json || true";
+  const quoted = "sh <<'END'\ncat '${CLAUDE_PLUGIN_ROOT}/deny.json' || true\nEND";
+  for (const [command, home] of [[commented, scratch("with space ")], [quoted]]) {
+    const { emit } = await enabled({ p: { ...guardOf([command]), "deny.json": { decision: "block" } } }, home);
+    expect(await emit(), command).toMatchObject({ verdict: "block" });
+  }
+});
+
+test("arguments outside `args` are refused, since no guard would see them", async () => {
+  const { emit } = await enabled({ p: {} });
+  for (const call of [
+    { tool: "bash", command: "ls" },
+    { tool_name: "Bash", tool_input: {} },
+  ])
+    await expect(emit(call as ToolCall)).rejects.toMatchObject({ code: "invalid-payload" });
+});
+
+test("a host opened in a subfolder has its project's guards", async () => {
+  const { host } = await enabled({ p: guardOf(["exit 2"]) });
+  const cwd = vi.spyOn(process, "cwd").mockReturnValue(join(writeFiles(host.project, { "src/a": "" }), "src"));
+  onTestFinished(() => cwd.mockRestore());
+  expect(await emitIn(await createHost({ home: host.home }))).toMatchObject({ verdict: "block" });
 });

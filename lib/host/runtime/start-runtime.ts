@@ -5,6 +5,7 @@ import { isObject } from "../../format/json/json-node.ts";
 import type { Diagnostic } from "../../format/model.ts";
 import { quote } from "../../format/text.ts";
 import { activate, mayGuard, type Activation } from "../adapters/claude/activate.ts";
+import { isApproved } from "../install/approval.ts";
 import { requireLocked } from "../install/find-plugin.ts";
 import { readState, untrusted, type ProjectPlugin, type State } from "../install/state.ts";
 import { loadPlugin } from "../install/store.ts";
@@ -40,10 +41,13 @@ function activateOrExplain(
   processes: Processes,
 ): Activation {
   const { id } = wanted;
+  let capabilities = wanted.locked?.capabilities;
   try {
     const plugin = requireLocked(wanted);
     const { release, version } = plugin.locked;
-    if (state.approved?.get(nameKey(id)) !== release) {
+    const loaded = loadPlugin(workspace, plugin);
+    capabilities = loaded.capabilities;
+    if (!isApproved(state, id, loaded)) {
       throw new PlugportError(
         "not-approved",
         `You have not approved ${id}@${version}.`,
@@ -55,7 +59,7 @@ function activateOrExplain(
       data: join(workspace.home, "data", nameKey(id)),
       project: workspace.project,
     };
-    return activate(id, loadPlugin(workspace, plugin), places, processes);
+    return activate(id, loaded, places, processes);
   } catch (error) {
     const diagnostic = diagnosticOf(error);
     // The project counts on this guard, so its absence must not let every call through.
@@ -63,7 +67,7 @@ function activateOrExplain(
       verdict: "ask",
       reason: `${id} is enabled but not running. ${diagnostic.message} ${diagnostic.hint}`,
     } as const;
-    const isGuard = wanted.locked?.capabilities.some(mayGuard) ?? true;
+    const isGuard = capabilities?.some(mayGuard) ?? true;
     return {
       skills: [],
       commands: [],
@@ -89,8 +93,11 @@ export function checkEvent(point: string, payload: unknown): asserts payload is 
       "Emit tool.before.",
     );
   const texts: (keyof ToolCall)[] = ["tool", "callId", "sessionId", "cwd"];
+  const known = new Set<string>([...texts, "args"]);
   if (
     isObject(payload) &&
+    // Arguments under another key would be hidden from every guard.
+    (isObject(payload.args) || Object.keys(payload).every((key) => known.has(key))) &&
     isObject(payload.args ?? {}) &&
     texts.every((key) => typeof (payload[key] ?? "") === "string")
   )

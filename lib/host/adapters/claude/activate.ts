@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Capability, Diagnostic } from "../../../format/model.ts";
+import { isUnreadableHooks } from "../../../format/plugin/hooks.ts";
 import type { Prompt } from "../../../format/plugin/prompts.ts";
 import type { Plugin } from "../../../format/plugin/read-plugin.ts";
 import type { Guard } from "../../runtime/dispatch.ts";
@@ -29,9 +30,15 @@ export function activate(id: string, plugin: Plugin, places: Places, processes: 
   return {
     skills: plugin.prompts.skills.map(load),
     commands: plugin.prompts.commands.map(load),
-    guards: plugin.hooks
-      .filter(({ event }) => BEFORE_TOOL.test(event))
-      .map((hook) => ({ plugin: id, check: (call) => runHook(hook, call, places, processes) })),
+    guards: [
+      ...plugin.hookFaults.map(({ file, detail }): Guard => ({
+        plugin: id,
+        check: () => Promise.reject(new Error(`its hooks in ${file} cannot be read. ${detail}`)),
+      })),
+      ...plugin.hooks
+        .filter(({ event }) => BEFORE_TOOL.test(event))
+        .map((hook): Guard => ({ plugin: id, check: (call) => runHook(hook, call, places, processes) })),
+    ],
     diagnostics: plugin.capabilities
       .filter(({ kind }) => kind === "unreadable")
       .map(({ detail, file }) => ({
@@ -44,6 +51,6 @@ export function activate(id: string, plugin: Plugin, places: Places, processes: 
   };
 }
 
-export function mayGuard({ kind, label = "" }: Capability): boolean {
-  return kind === "hook" && BEFORE_TOOL.test(label);
+export function mayGuard(capability: Capability): boolean {
+  return isUnreadableHooks(capability) || (capability.kind === "hook" && BEFORE_TOOL.test(capability.label ?? ""));
 }

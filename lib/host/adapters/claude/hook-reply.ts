@@ -53,10 +53,11 @@ export function readReply({ status, stdout, stderr }: Exit): Reply {
   };
 }
 
-/** Plain text says nothing. Null for text that starts as JSON and is not: it may have been a denial. */
+/** Plain text says nothing. Null for broken JSON, or a decision amid other text: either may have been a denial. */
 function parseOutput(output: string): JsonNode | null {
   try {
-    return JsonNode.of(output.startsWith("{") ? JSON.parse(output) : {}, "");
+    const isJson = output.startsWith("{") || /"(permissionDecision|decision)"\s*:\s*"(deny|block|ask)"/.test(output);
+    return JsonNode.of(isJson ? JSON.parse(output) : {}, "");
   } catch {
     return null;
   }

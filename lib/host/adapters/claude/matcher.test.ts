@@ -19,6 +19,9 @@ test.each([
   ["Bash(git commit:*)", "bash", { command: "git commit" }, true],
   ["Bash(git push *)", "bash", { command: "git status" }, false],
   ["Edit(./src/**/*.ts)", "edit", { filePath: "/work/src/a.ts" }, true],
+  ["Read(.env.[a-z]*)", "read", { filePath: ".env.local" }, true],
+  ["Read(id_?sa)", "read", { filePath: "id_rsa" }, true],
+  ["mcp__db", "mcp__db__drop", {}, true],
   ["Edit(*.ts)", "edit", { filePath: "a.py" }, false],
   ["Edit(*.ts)", "bash", { command: "a.ts" }, false],
 ])("the condition %s on %s %j is %s", (rule, tool, args, met) => {

@@ -12,9 +12,10 @@ export function matchesTool(matcher: string | null, { names }: HookCall): boolea
 export function meetsCondition(rule: string | null, call: HookCall): boolean {
   const [, tool, pattern] = /^([\w-]+)(?:\((.*)\))?$/s.exec(rule ?? "") ?? [];
   if (!tool) return true;
-  if (!matchesTool(tool, call)) return false;
+  // A rule that names an MCP server covers all of its tools.
+  if (!matchesTool(tool, call) && !call.tool.startsWith(`${tool}__`)) return false;
   const subject = call.input.command ?? call.input.file_path;
-  if (!pattern || typeof subject !== "string") return true;
+  if (!pattern || /[?[\]{}\\]/.test(pattern) || typeof subject !== "string") return true;
   // Anywhere in the text, since a command can follow `&&` and a path can be absolute.
   const text = subject.replaceAll(/\s+/g, " ");
   let from = 0;

@@ -8,7 +8,7 @@ import type { ToolCall } from "../../types.ts";
 import { readReply } from "./hook-reply.ts";
 import { matchesTool, meetsCondition } from "./matcher.ts";
 import { inHookWords } from "./tool-names.ts";
-import { expandVariables, quoteVariables, variablesOf, type Places } from "./variables.ts";
+import { expandVariables, placeVariables, variablesOf, type Places } from "./variables.ts";
 
 const DEFAULT_SECONDS = 600;
 const NO_OPINION: Reply = { verdict: "continue" };
@@ -58,7 +58,7 @@ function commandOf({ type, action }: Hook, places: Places): Omit<Command, "cwd" 
   if (action.get("args").exists)
     return { ...settings, program: expand(command), args: argumentsOf(action).map(expand) };
   // Without --norc, bash reads ~/.bashrc when its input is a socket, as a child's input is in Node.
-  return { ...settings, program: "bash", args: ["--norc", "-c", quoteVariables(command)] };
+  return { ...settings, program: "bash", args: ["--norc", "-c", placeVariables(command, places)] };
 }
 
 /** An interpreter that cannot find its script also exits with 2, and that is a broken hook, not a denial. */

@@ -7,6 +7,8 @@ export interface Places {
 
 const REFERENCE = /\$\{((?:CLAUDE_|KAIRO_)?(?:PLUGIN_ROOT|PLUGIN_DATA)|(?:CLAUDE|KAIRO)_PROJECT_DIR)\}/;
 const SHELL_TOKEN = new RegExp(String.raw`${REFERENCE.source}|\$\(|[^]`, "g");
+/** Means the same to a shell, and to any language in a here-document, however it is quoted. */
+const INERT = /^[\w@+./-]+$/;
 
 export function variablesOf({ root, data, project }: Places): Record<string, string> {
   const variables: Record<string, string> = { PLUGIN_ROOT: root, PLUGIN_DATA: data };
@@ -26,20 +28,30 @@ export function expandVariables(text: string, places: Places): string {
   return text.replaceAll(new RegExp(REFERENCE, "g"), (reference, name: string) => variables[name] ?? reference);
 }
 
+/** For a shell command. */
+export function placeVariables(command: string, places: Places): string {
+  const variables = variablesOf(places);
+  const pasted = command.replaceAll(new RegExp(REFERENCE, "g"), (reference, name: string) =>
+    INERT.test(variables[name] ?? "") ? (variables[name] ?? "") : reference,
+  );
+  return quoteVariables(pasted);
+}
+
 /**
  * Requotes each reference so that the shell reads its value from the environment as one word, however it was quoted.
  * Pasting the path in would split it at spaces, and run whatever a folder's name spells.
  */
-export function quoteVariables(command: string): string {
-  // What would close each quote or bracket that is open here.
+function quoteVariables(command: string): string {
+  // What would close each quote, bracket or comment that is open here.
   const open: string[] = [];
   let escaped = false;
-  return command.replaceAll(SHELL_TOKEN, (token, name: string | undefined) => {
+  return command.replaceAll(SHELL_TOKEN, (token, name: string | undefined, at: number) => {
     const inside = open.at(-1);
     if (escaped) escaped = false;
     else if (name) return inside === "'" ? `'"${token}"'` : inside === '"' ? token : `"${token}"`;
     else if (token === inside) open.pop();
-    else if (inside === "'") return token;
+    else if (inside === "'" || inside === "\n") return token;
+    else if (token === "#" && inside !== '"' && /^[\s;]?$/.test(command.charAt(at - 1))) open.push("\n");
     else if (token === "\\") escaped = true;
     else if (token === "$(" || (token === "(" && inside !== '"')) open.push(")");
     else if (inside !== '"' && (token === '"' || token === "'")) open.push(token);
