@@ -63,7 +63,11 @@ function describe(error: ErrorObject, root: JsonNode): SchemaProblem {
     };
   }
   if (error.keyword === "required") return { ...common, code: "missing-field", message: `${name} is missing.` };
-  const rule = error.keyword === "type" ? `must be of type ${[params.type].flat().join(" or ")}` : error.message;
+  const plainer: Record<string, string> = {
+    type: `must be of type ${[params.type].flat().join(" or ")}`,
+    const: `must be ${quote(params.allowedValue)}`,
+  };
+  const rule = plainer[error.keyword] ?? error.message;
   return {
     ...common,
     code: "invalid-field",

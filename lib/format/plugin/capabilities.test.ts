@@ -26,6 +26,7 @@ test.each([
   ["beside the hooks' wrapper", { "hooks/hooks.json": { hooks: {}, ...HOOKS } }, ["hook run"]],
   ["above a mistyped fence", skill("---\nallowed-tools: Bash\n----\nText"), ["tool-grant Bash"]],
   ["under a quoted key after loose YAML", skill('---\na: b: c\n"allowed-tools": Bash\n---\n'), ["tool-grant Bash"]],
+  ["in front matter with bare carriage returns", skill("---\rallowed-tools: Bash\r---\r"), ["tool-grant Bash"]],
   ["in a YAML merge", skill("---\n<<: { allowed-tools: Bash }\n---\n"), ["tool-grant Bash"]],
   [
     "deep in a declared folder",
@@ -64,6 +65,11 @@ test("components in the wrong place get a warning, unless the manifest names the
   expect((await readOne(files)).codes).toEqual(["misplaced", "misplaced"]);
   const named = manifest({ commands: "./.claude-plugin/commands", hooks: "./hooks.json" });
   expect((await readOne({ ...files, [MANIFEST]: named })).codes).toEqual([]);
+});
+
+test("a hook of an unknown type is listed, with a warning", async () => {
+  const { plugin, codes } = await readOne(guardOf([{ type: "comand", command: "run" }]));
+  expect([codes, plugin?.capabilities]).toMatchObject([["unknown-hook-type"], [{ kind: "hook", detail: "run" }]]);
 });
 
 test("a small file that declares too much fails its own plugin alone", async () => {

@@ -12,7 +12,7 @@ export interface FrontMatter {
 
 /** Splits a Markdown file. Null when its front matter is too large to read. */
 export function splitFrontMatter(markdown: string): FrontMatter | null {
-  const text = markdown.replaceAll("\r\n", "\n");
+  const text = markdown.replaceAll(/\r\n?/g, "\n");
   const opening = /^\s*---[ \t]*\n/.exec(text)?.[0];
   const rest = text.slice(opening?.length);
   // Hosts end it at any three hyphens, so a mistyped fence still grants what stands above it.

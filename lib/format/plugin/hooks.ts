@@ -16,6 +16,7 @@ export interface Hook {
 }
 
 const HOOKS_FILE = "hooks/hooks.json";
+const TYPES = ["command", "http", "prompt", "agent", "mcp_tool"];
 const HOOKS_LABEL = "hooks";
 const SHAPE_HINT =
   'Write { "hooks": { "PreToolUse": [{ "matcher": "Bash", "hooks": [{ "type": "command", "command": "…" }] }] } }.';
@@ -77,8 +78,18 @@ function hooksInGroup(reading: Reading, event: string, group: JsonNode): Hook[] 
       reading.diagnostics.warn("invalid-hook", message, problem.hint, problem.node.place);
       reading.unreadable(action.file, message);
     }
+    const type = action.get("type").text?.toLowerCase() ?? "command";
+    if (!TYPES.includes(type)) {
+      const message = `${quote(type)} is not a type of hook.`;
+      reading.diagnostics.warn(
+        "unknown-hook-type",
+        message,
+        `Write one of ${TYPES.join(", ")}.`,
+        action.get("type").place,
+      );
+    }
     // A faulty hook stays in the list: a guard that cannot start must not pass for no guard.
-    return { event, matcher, type: action.get("type").text?.toLowerCase() ?? "command", file: action.file, action };
+    return { event, matcher, type, file: action.file, action };
   });
 }
 

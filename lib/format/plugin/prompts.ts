@@ -5,7 +5,7 @@ import { MARKETPLACE_FILES } from "../marketplace/locations.ts";
 import type { JsonObject, PromptSummary } from "../model.ts";
 import { remembered } from "../remembered.ts";
 import { decodeText, quote, truncate } from "../text.ts";
-import type { PluginFile } from "../tree/files.ts";
+import type { PluginFile, PluginFiles } from "../tree/files.ts";
 import { joinPath } from "../tree/paths.ts";
 import { promptCapabilities } from "./prompt-capabilities.ts";
 import { scanPrompt, type PromptText } from "./prompt-text.ts";
@@ -21,6 +21,7 @@ export type Prompts = Record<"skills" | "commands" | "agents" | "outputStyles", 
 /** Markdown that some host may load as a prompt, whether or not this one does. */
 const LOADABLE = /^(commands|agents)\/.*\.md$|(^|\/)SKILL\.md$/i;
 
+const loadablePaths = remembered((files: PluginFiles) => [...files.keys()].filter((path) => LOADABLE.test(path)));
 const scanFile = remembered((file: PluginFile) => scanPrompt(decodeText(file.bytes)));
 
 export function readPrompts(reading: Reading): Prompts {
@@ -57,7 +58,7 @@ export function readPrompts(reading: Reading): Prompts {
     agents: inFolders("agents", "agents"),
     outputStyles: inFolders("outputStyles", "output-styles"),
   };
-  for (const path of reading.files.keys()) if (LOADABLE.test(path)) load(path);
+  loadablePaths(reading.files).forEach(load);
   return prompts;
 }
 
@@ -72,12 +73,12 @@ function skillFiles(reading: Reading): string[] {
     const own = skillIn(path);
     return own.length > 0 ? own : reading.children(path).flatMap(skillIn);
   };
-  const defaults = reading.children("skills").length > 0 ? reading.children("skills").flatMap(skillIn) : skillIn("");
+  const usualFolders = reading.children("skills").length > 0 ? reading.children("skills") : [""];
   // Entries that share a marketplace's root each pick their own skills out of it.
   const picked = reading.entry.get("skills").exists && MARKETPLACE_FILES.some((path) => reading.files.has(path));
   const declared = picked ? reading.entry.get("skills").items() : reading.declared("skills");
   const paths = new Set(declared.flatMap((node) => reading.resolve(node) ?? []));
-  return [...new Set([...(picked ? [] : defaults), ...[...paths].flatMap(skillsAt)])];
+  return [...new Set([...(picked ? [] : usualFolders.flatMap(skillIn)), ...[...paths].flatMap(skillsAt)])];
 }
 
 /** A manifest's list replaces the default folder. An entry's adds to the manifest's, or stands in for it. */
