@@ -7,6 +7,9 @@ const CONTENT_POLICY =
 /** @type {import("next").NextConfig} */
 export default {
   poweredByHeader: false,
+  // Or `next dev` writes an AGENTS.md into the checkout.
+  agentRules: false,
+  experimental: { agentUpgrade: false },
   images: { unoptimized: true },
   // `npm test` checks the types, and a user's first start should not wait for that.
   typescript: { ignoreBuildErrors: true },
