@@ -3,11 +3,11 @@ import { readOne } from "../../testing/read.ts";
 import { executable, link, MANIFEST } from "../../testing/repository.ts";
 
 test("a link within the repository gives the same digest as a copy", async () => {
-  const shared = { "shared/skills/a/SKILL.md": "Do it.", "shared/run.sh": executable("true") };
+  const common = { "common/skills/a/SKILL.md": "Do it.", "common/run.sh": executable("true") };
   const linked = await readOne(
-    { skills: link("../../shared/skills"), "run.sh": link("../../shared/run.sh") },
+    { skills: link("../../common/skills"), "run.sh": link("../../common/run.sh") },
     {},
-    shared,
+    common,
   );
   const copied = await readOne({ "skills/a/SKILL.md": "Do it.", "run.sh": executable("true") });
   expect(linked.codes).toEqual([]);

@@ -14,8 +14,8 @@ import {
 } from "../../testing/repository.ts";
 
 const FILES = {
-  ...marketplaceOf({ p: { "run.sh": executable("true\r\n"), "é 語.md": link("../../shared.md") } }),
-  "shared.md": "Shared",
+  ...marketplaceOf({ p: { "run.sh": executable("true\r\n"), "é 語.md": link("../../common.md") } }),
+  "common.md": "Shared",
 };
 const within = (folder: string, files: object) =>
   Object.fromEntries(Object.entries(files).map(([path, content]) => [`${folder}/${path}`, content]));

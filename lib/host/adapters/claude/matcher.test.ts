@@ -18,7 +18,7 @@ test.each([
   ["Bash(git push*)", "bash", { command: "make && git  push origin" }, true],
   ["Bash(git commit:*)", "bash", { command: "git commit" }, true],
   ["Bash(git push *)", "bash", { command: "git status" }, false],
-  ["Edit(./src/**/*.ts)", "edit", { filePath: "/work/src/a.ts" }, true],
+  ["Edit(./src/**/*.ts)", "edit", { filePath: "/srv/src/a.ts" }, true],
   ["Read(.env.[a-z]*)", "read", { filePath: ".env.local" }, true],
   ["Read(id_?sa)", "read", { filePath: "id_rsa" }, true],
   ["mcp__db", "mcp__db__drop", {}, true],
