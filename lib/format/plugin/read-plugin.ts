@@ -1,5 +1,5 @@
 import { Diagnostics } from "../diagnostics.ts";
-import { releaseHash, treeDigest } from "../digest.ts";
+import { releaseHash } from "../digest.ts";
 import { PlugportError } from "../errors.ts";
 import { nameKey } from "../identity.ts";
 import { validateManifest } from "../json/validators.js";
@@ -14,10 +14,9 @@ import type {
   PromptSummary,
   ReleaseIdentity,
 } from "../model.ts";
-import { remembered } from "../remembered.ts";
 import { compareText, quote } from "../text.ts";
 import { indexFiles } from "../tree/file-index.ts";
-import type { PluginFiles } from "../tree/files.ts";
+import { digestOf } from "../tree/files.ts";
 import { checkFields } from "./check-fields.ts";
 import { readDeclaredVersion, readDependencies, readListing } from "./declarations.ts";
 import { BEHAVIOUR_FIELDS, MANIFEST_FILES } from "./fields.ts";
@@ -44,8 +43,6 @@ export interface Plugin extends ReleaseIdentity {
   /** Declarations of hooks that cannot be read. */
   hookFaults: Capability[];
 }
-
-const digestOf = remembered((files: PluginFiles) => treeDigest(files.values()));
 
 /** Turns files and their entry into a plugin, running none of it. Null when the diagnostics hold an error. */
 export function readPlugin(input: PluginInput): Plugin | null {

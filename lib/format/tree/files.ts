@@ -1,4 +1,5 @@
-import { sha256, type FileRecord } from "../digest.ts";
+import { sha256, treeDigest, type FileRecord } from "../digest.ts";
+import { remembered } from "../remembered.ts";
 
 export interface PluginFile extends FileRecord {
   bytes: Uint8Array;
@@ -14,3 +15,5 @@ export function pluginFile(path: string, bytes: Uint8Array, executable: boolean)
 export function filesByPath(files: PluginFile[]): PluginFiles {
   return new Map(files.map((file) => [file.path, file]));
 }
+
+export const digestOf = remembered((files: PluginFiles) => treeDigest(files.values()));

@@ -1,12 +1,12 @@
 import { Diagnostics } from "../../format/diagnostics.ts";
-import { releaseHash, treeDigest } from "../../format/digest.ts";
+import { releaseHash } from "../../format/digest.ts";
 import { PlugportError } from "../../format/errors.ts";
 import { splitId } from "../../format/identity.ts";
 import { JsonNode } from "../../format/json/json-node.ts";
 import { ENTRY_FILE } from "../../format/marketplace/locations.ts";
 import type { PinnedRelease } from "../../format/model.ts";
 import { readPlugin, type Plugin } from "../../format/plugin/read-plugin.ts";
-import type { PluginFiles } from "../../format/tree/files.ts";
+import { digestOf, type PluginFiles } from "../../format/tree/files.ts";
 import { versionCandidates } from "../../format/version.ts";
 
 /**
@@ -16,7 +16,7 @@ import { versionCandidates } from "../../format/version.ts";
 export function verifyRelease(id: string, pinned: PinnedRelease, files: PluginFiles): Plugin | null {
   const { digest, release, version, declaredVersion, format } = pinned;
   const holds =
-    treeDigest(files.values()) === digest &&
+    digestOf(files) === digest &&
     releaseHash(pinned) === release &&
     versionCandidates(declaredVersion, release).includes(version);
   if (!holds) return null;
