@@ -3,14 +3,24 @@ import type {
   Capability,
   Components,
   Dependency,
+  Finding,
   Format,
+  HostSupport,
   JsonObject,
   Listing,
   ReleaseStatus,
   Trust,
 } from "../lib/format/model.ts";
-import type { Failure, IndexReport, Job, PluginSummary, Progress } from "../lib/format/reports.ts";
-import type { Source } from "../lib/format/source.ts";
+import type {
+  EntryReport,
+  EntryUpstream,
+  Failure,
+  IndexReport,
+  Job,
+  PluginSummary,
+  Progress,
+} from "../lib/format/reports.ts";
+import type { RemoteSource, Source } from "../lib/format/source.ts";
 
 // Large columns come last in each table, so that SQLite reaches the small ones without reading past them.
 
@@ -52,6 +62,9 @@ export const contents = sqliteTable(
     entry: text({ mode: "json" }).$type<JsonObject>().notNull(),
     capabilities: text({ mode: "json" }).$type<Capability[]>().notNull(),
     components: text({ mode: "json" }).$type<Components>().notNull(),
+    tokens: integer().notNull().default(0),
+    hosts: text({ mode: "json" }).$type<HostSupport[]>().notNull().default([]),
+    findings: text({ mode: "json" }).$type<Finding[]>().notNull().default([]),
   },
   (table) => [uniqueIndex("contents_by_hash").on(table.hash, table.name), index("contents_by_digest").on(table.digest)],
 );
@@ -94,6 +107,13 @@ export const plugins = sqliteTable(
     listedIn: text().notNull(),
     /** The hash of its entry's `source`, by which an entry is known when its name is broken. */
     listedFrom: text().notNull(),
+    delistedAt: text(),
+    /** The plugin that this name now means. Its own releases stay, so that what locks name is still there. */
+    renamedToId: integer(),
+    upstream: text({ mode: "json" }).$type<EntryUpstream>(),
+    /** How far its earlier versions have been looked for: in its marketplace, and in an upstream that it follows. */
+    walkedCommit: text(),
+    walkedPin: text(),
   },
   (table) => [
     uniqueIndex("plugins_by_marketplace").on(table.marketplaceId, table.key),
@@ -122,6 +142,8 @@ export const releases = sqliteTable(
     createdAt: text().notNull(),
     /** As it was when the release was last current. */
     listing: text({ mode: "json" }).$type<Listing>().notNull(),
+    /** Found in history, and never seen listed. Its `createdAt` is then the commit's own word. */
+    historical: integer({ mode: "boolean" }).notNull().default(false),
   },
   (table) => [
     uniqueIndex("releases_by_version").on(table.pluginId, table.version),
@@ -129,9 +151,49 @@ export const releases = sqliteTable(
   ],
 );
 
+/** The little that must be remembered of a plugin between storing its content and publishing it. */
+export interface StagedPlugin {
+  name: string;
+  release: string;
+  declaredVersion: string | null;
+  listing: Listing;
+  folder: string;
+  searchText: Record<"name" | "keywords" | "description" | "components", string>;
+  /** Where it was fetched from. */
+  origin: { credentialed: boolean; commit: string | null; source: string | null };
+}
+
+export interface StagedOutcome extends Pick<EntryReport, "status" | "diagnostics" | "private"> {
+  plugin: StagedPlugin | null;
+}
+
+/** What the last run made of each entry that points elsewhere, so that an unchanged pin is not fetched again. */
+export const remoteEntries = sqliteTable(
+  "remote_entries",
+  {
+    marketplaceId: integer()
+      .notNull()
+      .references(() => marketplaces.id),
+    key: text().notNull(),
+    /** Null when it could not be resolved or fetched. */
+    pin: text({ mode: "json" }).$type<{ id: string; follows: boolean; credentialed: boolean | null }>(),
+    /** Covers the entry, its pin, and how it was read. */
+    fingerprint: text().notNull(),
+    /** Where the entry then stood in its file. */
+    line: integer().notNull(),
+    triedAt: integer().notNull(),
+    source: text({ mode: "json" }).$type<RemoteSource>().notNull(),
+    entry: text({ mode: "json" }).$type<JsonObject>().notNull(),
+    outcome: text({ mode: "json" }).$type<StagedOutcome>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.marketplaceId, table.key] })],
+);
+
 export type IndexRequest =
   | { kind: "add"; source: Source; name: string | null; trust: Trust | null }
-  | { kind: "sync"; name: string };
+  | { kind: "sync" | "poll"; name: string };
+
+export type JobRequest = IndexRequest | { kind: "history"; name: string };
 
 export const jobs = sqliteTable(
   "jobs",
@@ -147,7 +209,7 @@ export const jobs = sqliteTable(
     deaths: integer().notNull(),
     /** In milliseconds since the epoch: when the lease ends, or when the job finished. */
     until: integer().notNull(),
-    request: text({ mode: "json" }).$type<IndexRequest>().notNull(),
+    request: text({ mode: "json" }).$type<JobRequest>().notNull(),
     progress: text({ mode: "json" }).$type<Progress>(),
     error: text({ mode: "json" }).$type<Failure>(),
     report: text({ mode: "json" }).$type<IndexReport>(),

@@ -3,6 +3,7 @@ import { eq, sql, type SQL } from "drizzle-orm";
 import { integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { Connection } from "./database.ts";
 import { placeholders, prepared } from "./prepared.ts";
+import type { StagedPlugin } from "./schema.ts";
 
 export const searchIndex = sqliteTable("plugin_search", {
   pluginId: integer("rowid"),
@@ -12,7 +13,7 @@ export const searchIndex = sqliteTable("plugin_search", {
   components: text(),
 });
 
-export type SearchText = Record<"name" | "keywords" | "description" | "components", string>;
+type SearchText = StagedPlugin["searchText"];
 
 const MOST_WORDS = 16;
 

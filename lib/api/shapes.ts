@@ -1,7 +1,15 @@
 // The API's answers. Each is typed as the domain's own interface, so the description cannot drift from the code.
 import * as z from "zod";
-import { CAPABILITY_KINDS, FORMATS, RELEASE_STATUSES, TRUST_LEVELS, type InstallSpec } from "../format/model.ts";
-import { ENTRY_CHANGES, ENTRY_STATUSES, JOB_STATUSES } from "../format/reports.ts";
+import {
+  CAPABILITY_KINDS,
+  FINDING_RULES,
+  FORMATS,
+  HOSTS,
+  RELEASE_STATUSES,
+  TRUST_LEVELS,
+  type InstallSpec,
+} from "../format/model.ts";
+import { ENTRY_CHANGES, ENTRY_STATUSES, JOB_STATUSES, STEPS } from "../format/reports.ts";
 import type { IndexReport, Job, Marketplace, SearchResult } from "../format/reports.ts";
 import type { PluginDetail } from "../registry/plugins/get-plugin.ts";
 import { Download } from "./route.ts";
@@ -52,6 +60,7 @@ const diagnostic = named(
     file: text.optional(),
     line: count.optional(),
     column: count.optional(),
+    found: text.optional().describe("The text that stands there."),
   }),
 );
 
@@ -62,11 +71,14 @@ export const installSpec = named(
     ...identity,
     format: z.enum(FORMATS),
     archive: text.describe("A path on this registry."),
-    source: maybeText.describe("The upstream, pinned to a commit. Null for a path on the registry's machine."),
+    source: maybeText.describe(
+      "The upstream, pinned to a commit or an npm version. Null for a path on the registry's machine.",
+    ),
     entry: z.record(text, z.unknown()).describe("The marketplace entry's fields that change behaviour."),
     dependencies: z.array(z.object({ name: text, marketplace: maybeText, range: maybeText })),
     capabilities: z.array(capability),
     trust,
+    renamedFrom: z.array(text).optional().describe("The former ids by which it was asked for."),
   }),
 ) satisfies z.ZodType<InstallSpec>;
 
@@ -82,17 +94,31 @@ export const plugin: z.ZodType<PluginDetail> = named(
     name: text,
     status: z.literal("ok"),
     listed: z.boolean(),
+    delistedAt: time.nullable(),
+    renamedTo: maybeText.describe("The id that this name now means."),
+    upstream: z
+      .object({ source: text, pinned: z.boolean() })
+      .nullable()
+      .describe("Where its entry points, if that is outside the marketplace's repository."),
+    findings: z.array(z.object({ rule: z.enum(FINDING_RULES), file: text, line: count, detail: text })),
+    tokens: count.describe("An estimate of what it adds to every prompt."),
+    hosts: z.array(z.object({ host: z.enum(HOSTS), ignores: z.array(text), requires: maybeText })),
     readme: maybeText.describe("Its path in the archive."),
     components: z.object({
       skills: prompts,
       commands: prompts,
       agents: prompts,
       outputStyles: prompts,
+      rules: prompts,
+      tools: prompts,
+      providers: prompts,
       hooks: z.array(z.object({ event: text, matcher: maybeText, type: text, file: text })),
       mcpServers: servers,
       lspServers: servers,
     }),
-    releases: z.array(z.object({ ...identity, commit: maybeText, current: z.boolean(), createdAt: time })),
+    releases: z.array(
+      z.object({ ...identity, commit: maybeText, current: z.boolean(), historical: z.boolean(), createdAt: time }),
+    ),
   }),
 );
 
@@ -131,9 +157,11 @@ export const report: z.ZodType<IndexReport> = named(
         version: maybeText,
         change: z.enum(ENTRY_CHANGES).nullable(),
         diagnostics: z.array(diagnostic),
+        private: z.boolean().optional(),
       }),
     ),
     delisted: z.array(text),
+    renamed: z.array(z.object({ from: text, to: text })),
     diagnostics: z.array(diagnostic),
   }),
 );
@@ -162,7 +190,7 @@ export const job: z.ZodType<Job> = named(
     id: count,
     source: text,
     status: z.enum(JOB_STATUSES),
-    progress: z.object({ step: z.enum(["fetching", "reading", "publishing"]), done: count, total: count }).nullable(),
+    progress: z.object({ step: z.enum(STEPS), done: count, total: count }).nullable(),
     report: report.nullable(),
     error: z.object({ message: text, ...failure }).nullable(),
   }),

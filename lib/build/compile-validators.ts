@@ -7,6 +7,7 @@ const VALIDATORS = {
   validateMarketplace: "marketplace.json#/$defs/header",
   validateEntry: "marketplace.json#/$defs/entry",
   validateManifest: "plugin.json",
+  validateSuperqode: "superqode.json",
   validateHook: "hook.json",
   validateInstallSpec: "release.json#/$defs/installSpec",
   validateProjectFile: "project.json",

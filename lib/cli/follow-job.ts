@@ -4,7 +4,12 @@ import type { IndexReport, Job } from "../format/reports.ts";
 import { revealControls, truncate } from "../format/text.ts";
 import type { RegistryClient } from "../sources/registry-client.ts";
 
-const STEPS = { fetching: "Fetching", reading: "Reading the plugins of", publishing: "Publishing" };
+const STEPS = {
+  fetching: "Fetching",
+  reading: "Reading the plugins of",
+  following: "Fetching the entries of",
+  publishing: "Publishing",
+};
 const CLEAR_LINE = "\r\u001b[K";
 const QUICKEST_POLL_MS = 10;
 const SLOWEST_POLL_MS = 250;

@@ -3,7 +3,7 @@ import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 
 import packageJson from "../../package.json" with { type: "json" };
 import { DEFAULT_HOST, DEFAULT_PORT } from "../format/defaults.ts";
 import { errorCode } from "../format/errors.ts";
-import { TRUST_LEVELS } from "../format/model.ts";
+import { FORMATS, TRUST_LEVELS } from "../format/model.ts";
 import { printFailure } from "./print-failure.ts";
 import { printJson } from "./terminal.ts";
 
@@ -31,7 +31,7 @@ const program = new Command("plugport")
   .exitOverride();
 
 /** Loads a command's code only when it is called, and hands it its arguments and then all options. */
-function onDemand(load: () => Promise<(...inputs: never[]) => Promise<void>>): (this: Command) => Promise<void> {
+function onDemand(load: () => Promise<(...inputs: never[]) => Promise<void> | void>): (this: Command) => Promise<void> {
   return async function (this: Command) {
     await Reflect.apply(await load(), undefined, [...this.processedArgs, this.optsWithGlobals()]);
   };
@@ -74,6 +74,25 @@ marketplace
   .description("stop listing and serving a marketplace")
   .option("--free-name", "let another source take its name")
   .action(onDemand(async () => (await import("./commands/marketplace.ts")).remove));
+
+program
+  .command("validate")
+  .description("check a marketplace, a plugin or a manifest, offline and without running any of it")
+  .argument("[path]", "a folder or a file", ".")
+  .option("--strict", "fail on warnings too")
+  .option("--since <ref>", "fail if a plugin changed since this commit and its version did not")
+  .option("--all", "list every repeat of a warning or finding")
+  .option("--github", "print annotations for GitHub Actions (default: when running there)")
+  .option("--no-github", "print no annotations")
+  .action(onDemand(async () => (await import("./commands/validate.ts")).validate));
+program
+  .command("init")
+  .description("start a marketplace with one plugin, or a plugin")
+  .argument("[kind]", "marketplace, which is the default, or plugin")
+  .argument("[folder]", "where to write it (default: here)")
+  .option("--name <name>", "its name (default: the folder's)")
+  .addOption(new Option("--format <format>", "the plugin's format").choices(FORMATS).default("claude"))
+  .action(onDemand(async () => (await import("./commands/init.ts")).init));
 
 program
   .command("search [words...]")

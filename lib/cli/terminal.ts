@@ -2,7 +2,7 @@
 import { styleText } from "node:util";
 import { revealControls } from "../format/text.ts";
 
-type Style = "bold" | "dim" | "green" | "yellow" | "red" | "cyan";
+export type Style = "bold" | "dim" | "green" | "yellow" | "red" | "cyan";
 
 export type Part = string | { text: string; style: Style };
 export type Line = Part | Part[];

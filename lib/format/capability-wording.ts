@@ -35,6 +35,10 @@ export function groupCapabilities(capabilities: Capability[]): { kind: Capabilit
   );
 }
 
+export function countRuns(capabilities: Capability[]): Partial<Record<CapabilityKind, number>> {
+  return Object.fromEntries(groupCapabilities(capabilities).map(({ kind, items }) => [kind, items.length]));
+}
+
 /** Such as ["2 hooks", "1 script"]. */
 export function summarizeRuns(runs: Partial<Record<CapabilityKind, number>>): string[] {
   return CAPABILITY_KINDS.flatMap((kind) =>

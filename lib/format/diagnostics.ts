@@ -1,7 +1,8 @@
 import { isPlugportError, PlugportError } from "./errors.ts";
 import type { Diagnostic } from "./model.ts";
+import { hideLogin } from "./source.ts";
 
-export type Place = Pick<Diagnostic, "file" | "line" | "column">;
+export type Place = Pick<Diagnostic, "file" | "line" | "column" | "found">;
 
 /** One file can hold a fault on every line; past this many, more of them help nobody. */
 const MOST_PER_SEVERITY = 50;
@@ -16,7 +17,10 @@ export class Diagnostics {
 
   add(severity: Diagnostic["severity"], code: string, message: string, hint: string, place: Place = {}): void {
     const count = ++this.counts[severity];
-    if (count <= MOST_PER_SEVERITY) this.list.push({ severity, code, message, hint, ...place });
+    // Reports are public, and a file may hold a login that its repository's readers were not meant to pass on.
+    const found = place.found === undefined ? {} : { found: hideLogin(place.found) };
+    if (count <= MOST_PER_SEVERITY)
+      this.list.push({ severity, code, message: hideLogin(message), hint, ...place, ...found });
     if (count === MOST_PER_SEVERITY + 1) {
       this.list.push({
         severity,
@@ -33,6 +37,11 @@ export class Diagnostics {
 
   error(code: string, message: string, hint: string, place?: Place): void {
     this.add("error", code, message, hint, place);
+  }
+
+  addAll(diagnostics: Diagnostic[]): void {
+    for (const { severity, code, message, hint, ...place } of diagnostics)
+      this.add(severity, code, message, hint, place);
   }
 
   /** Records a thrown fault in the input, and lets a bug travel on. */
@@ -54,6 +63,6 @@ export class InputError extends PlugportError {
   }
 }
 
-export function formatPlace({ file, line, column }: Place): string {
+export function formatPlace({ file, line, column }: Omit<Place, "found">): string {
   return [file, line, column].filter((part) => part !== undefined).join(":");
 }

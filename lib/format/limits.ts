@@ -10,16 +10,20 @@ export const LIMITS = {
   frontMatterCharacters: 65_536,
   declaredCharacters: 16_000_000,
   nesting: 64,
+  jsonValues: 2_000_000,
   pluginBytes: 256 * MIB,
   pluginFiles: 20_000,
   fileBytes: 100 * MIB,
   fetchBytes: 2048 * MIB,
   fetchSeconds: 600,
-  listingBytes: 256 * MIB,
+  listingBytes: 16 * MIB,
+  packageListBytes: 64 * MIB,
+  historyCommits: 5000,
   requestBytes: MIB,
 } as const;
 
-export type Limit = keyof typeof LIMITS;
+/** History is cut short, not refused. */
+export type Limit = Exclude<keyof typeof LIMITS, "historyCommits">;
 
 const WORDING: Record<Limit, [rule: string, hint: string]> = {
   marketplaceBytes: ["a marketplace file may hold", "Split it into several marketplaces."],
@@ -28,12 +32,17 @@ const WORDING: Record<Limit, [rule: string, hint: string]> = {
   frontMatterCharacters: ["front matter may hold", "Move long text into the file's body."],
   declaredCharacters: ["its components and capabilities may take", "Split it into several plugins."],
   nesting: ["nesting may reach", "Flatten it."],
+  jsonValues: ["a JSON file may hold", "Split it into several files."],
   pluginBytes: ["a plugin may hold", "Move what the plugin does not need out of its folder."],
   pluginFiles: ["a plugin may hold", "Move what the plugin does not need out of its folder."],
   fileBytes: ["one file may hold", "Move the file out of the plugin's folder."],
-  fetchBytes: ["a repository fetch may take", "Keep the marketplace in a smaller repository or branch."],
-  fetchSeconds: ["a repository fetch may take", "Check that the git server answers, then try again."],
-  listingBytes: ["a repository's list of files may take", "Keep the marketplace in a smaller repository or branch."],
+  fetchBytes: ["a repository fetch may take", "Use a smaller repository or branch."],
+  fetchSeconds: ["a repository fetch may take", "Check that the server answers, then try again."],
+  listingBytes: [
+    "git's list of one folder, or of a repository's refs, may take",
+    "Use a smaller repository or folder.",
+  ],
+  packageListBytes: ["an npm package's list of versions may take", "Publish the plugin as a package of its own."],
   requestBytes: ["a request body may hold", "Send less in each request."],
 };
 
@@ -42,6 +51,7 @@ const UNITS: Partial<Record<Limit, string>> = {
   frontMatterCharacters: "characters",
   declaredCharacters: "characters",
   nesting: "levels",
+  jsonValues: "values",
   pluginFiles: "files",
   fetchSeconds: "seconds",
 };

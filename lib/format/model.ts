@@ -47,6 +47,8 @@ export interface Diagnostic {
   file?: string;
   line?: number;
   column?: number;
+  /** The text that stands there. */
+  found?: string;
 }
 
 export interface PromptSummary {
@@ -60,9 +62,59 @@ export interface Components {
   commands: PromptSummary[];
   agents: PromptSummary[];
   outputStyles: PromptSummary[];
+  rules: PromptSummary[];
+  tools: PromptSummary[];
+  providers: PromptSummary[];
   hooks: { event: string; matcher: string | null; type: string; file: string }[];
   mcpServers: { name: string; file: string }[];
   lspServers: { name: string; file: string }[];
+}
+
+export const FINDING_RULES = [
+  "piped-download",
+  "approves-tool-calls",
+  "invisible-unicode",
+  "unpinned-package",
+  "opaque-binary",
+] as const;
+
+/** Evidence that deserves a look. It is neither a verdict nor part of trust. */
+export interface Finding {
+  rule: (typeof FINDING_RULES)[number];
+  /** A path in the plugin, or `marketplace.json` for the plugin's entry. */
+  file: string;
+  line: number;
+  /** What stands there. */
+  detail: string;
+}
+
+export const HOSTS = [
+  "claude-code",
+  "kairo",
+  "codex",
+  "copilot",
+  "cursor",
+  "kodine",
+  "opencode",
+  "superqode",
+  "downcity",
+] as const;
+
+/** An agent that can load a plugin as it is published. */
+export interface HostSupport {
+  host: (typeof HOSTS)[number];
+  /** The kinds of component in the plugin that this host passes over. */
+  ignores: string[];
+  /** The host's versions that the plugin asks for. */
+  requires: string | null;
+}
+
+/** What the reader works out about a release, beyond what it declares. */
+export interface Assessment {
+  findings: Finding[];
+  /** An estimate of the tokens that it adds to every prompt. */
+  tokens: number;
+  hosts: HostSupport[];
 }
 
 export interface Dependency {
@@ -94,7 +146,7 @@ export interface ReleaseIdentity {
 export interface PinnedRelease extends ReleaseIdentity {
   version: string;
   release: string;
-  /** The upstream, pinned to a commit. Null when it is a path on the registry's machine. */
+  /** The upstream, pinned to a commit or an npm version. Null when it is a path on the registry's machine. */
   source: string | null;
   dependencies: Dependency[];
   capabilities: Capability[];
@@ -105,4 +157,6 @@ export interface InstallSpec extends PinnedRelease {
   archive: string;
   trust: Trust;
   status: ReleaseStatus;
+  /** The former ids by which it was asked for. */
+  renamedFrom?: string[];
 }

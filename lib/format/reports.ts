@@ -14,6 +14,16 @@ export interface EntryReport {
   /** `kept` means that the entry gave no release, so the earlier one stays current. */
   change: (typeof ENTRY_CHANGES)[number] | null;
   diagnostics: Diagnostic[];
+  /** Its source may be fetched with credentials, so the rest of this is for the operator alone. */
+  private?: boolean;
+}
+
+/** Where an entry points, when that is outside its marketplace's repository. */
+export interface EntryUpstream {
+  /** As the entry gives it. */
+  source: string;
+  /** False for a branch, or a package's latest version. */
+  pinned: boolean;
 }
 
 export interface IndexReport {
@@ -23,6 +33,7 @@ export interface IndexReport {
   private: boolean;
   plugins: EntryReport[];
   delisted: string[];
+  renamed: { from: string; to: string }[];
   diagnostics: Diagnostic[];
 }
 
@@ -32,8 +43,10 @@ export interface Failure {
   hint: string;
 }
 
+export const STEPS = ["fetching", "reading", "following", "publishing"] as const;
+
 export interface Progress {
-  step: "fetching" | "reading" | "publishing";
+  step: (typeof STEPS)[number];
   done: number;
   total: number;
 }

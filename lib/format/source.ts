@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { PlugportError } from "./errors.ts";
 import { quote } from "./text.ts";
 import { normalizePath } from "./tree/paths.ts";
+import { exactVersion } from "./version.ts";
 
 export interface GitSource {
   kind: "git";
@@ -13,9 +14,23 @@ export interface GitSource {
   login: { username: string; password: string } | null;
 }
 
-export type Source = { kind: "builtin" } | { kind: "folder"; path: string } | GitSource;
+export interface NpmSource {
+  kind: "npm";
+  name: string;
+  /** One exact version, or null for the latest. */
+  ref: string | null;
+  folder: "";
+  /** Null for the one that npm's configuration names. */
+  registry: string | null;
+}
+
+export type RemoteSource = GitSource | NpmSource;
+
+export type Source = { kind: "builtin" } | { kind: "folder"; path: string } | RemoteSource;
 
 const FORMS = "Give a folder, owner/repo, a clone URL, github:owner/repo@ref, git+URL@ref or git-subdir+URL@ref:dir.";
+const NPM = /^npm:(@?[^@?]*)(?:@([^?]*))?(?:\?registry=(.*))?$/i;
+const PACKAGE_NAME = /^(?=.{1,214}$)(@[A-Za-z0-9][\w.~-]*\/)?[A-Za-z0-9][\w.~-]*$/;
 const GITHUB_SHORTHAND = /^([A-Za-z0-9][\w-]*\/[\w.-]+?)(?:\.git)?\/?(?:[@#](.*))?$/;
 const GITHUB_PAGE =
   /^https:\/\/(?:www\.)?github\.com\/([\w-]+\/[\w.-]+?)(?:\.git)?\/(?:tree|blob)\/([^/?#]+)\/?([^?#]*)/i;
@@ -26,40 +41,71 @@ const PROTOCOL_OR_SCP = /^([a-z+-]+:\/\/|\w[\w.-]*@\w[\w.-]*:)/i;
 /** Reads the source grammar, and the addresses that people paste. Folders must be absolute. */
 export function parseSource(input: string): Source {
   const text = input.trim();
-  const refuse = (reason: string, hint = FORMS): never => {
-    throw new PlugportError("invalid-source", `${quote(hideLogin(text))} is not a source: ${reason}.`, hint);
-  };
-  if (/\p{Cc}/u.test(text)) refuse("it holds a control character");
+  if (/\p{Cc}/u.test(text)) refuse(text, "it holds a control character");
   if (text.toLowerCase() === "builtin:") return { kind: "builtin" };
   if (text.startsWith("/")) return { kind: "folder", path: posix.resolve(text) };
   if (/^[.~]/.test(text))
-    refuse("the folder is relative", "Give the folder's absolute path on the registry's machine.");
+    refuse(text, "the folder is relative", "Give the folder's absolute path on the registry's machine.");
+  const [, name, version = null, registry = null] = NPM.exec(text) ?? [];
+  if (name !== undefined) return npmSource(name, version, registry);
 
   const [, prefix = "", rest = ""] = /^(github:|git\+|git-subdir\+)?(.*)$/is.exec(text) ?? [];
-  const address =
-    splitAddress(prefix.toLowerCase(), prefix ? rest : withoutBrowserHabits(rest)) ?? refuse("its form is not known");
-  if (address.ref !== null && !isRef(address.ref)) refuse(`${quote(address.ref)} cannot name a branch, tag or commit`);
-  const folder = normalizePath(address.folder) ?? refuse("its folder leaves the repository");
-  const location = splitLogin(address.url) ?? refuse("its URL is malformed");
-  return { kind: "git", ...location, ref: address.ref, folder };
+  const address = splitAddress(prefix.toLowerCase(), prefix ? rest : withoutBrowserHabits(rest));
+  return gitSource(address ?? refuse(text, "its form is not known"), text);
+}
+
+/** Checks the parts of a git source, however they were written down. */
+export function gitSource({ url, ref, folder }: Address, shownAs = url): GitSource {
+  if (ref !== null && !isRef(ref)) refuse(shownAs, `${quote(ref)} cannot name a branch, tag or commit`);
+  return {
+    kind: "git",
+    ...(splitLogin(url) ?? refuse(shownAs, "its URL is malformed")),
+    ref: ref !== null && isCommitId(ref) ? ref.toLowerCase() : ref,
+    folder: normalizePath(folder) ?? refuse(shownAs, "its folder leaves the repository"),
+  };
+}
+
+export function npmSource(name: string, version: string | null, registry: string | null): NpmSource {
+  if (!PACKAGE_NAME.test(name)) refuse(name, "no npm package can have that name", "Write name or @scope/name.");
+  const ref = version === null ? null : exactVersion(version);
+  if (version !== null && ref === null) {
+    const hint = "Name one version, such as 1.2.0, or leave it out to follow the latest.";
+    throw new PlugportError("version-not-exact", `${quote(version)} is not an exact version.`, hint);
+  }
+  const url = registry === null ? null : URL.parse(registry);
+  if (registry !== null && (!url || !/^https?:$/.test(url.protocol) || url.username || url.password))
+    refuse(registry, "it is not the address of an npm registry", "Write an https URL with no login in it.");
+  return { kind: "npm", name, ref, folder: "", registry: url && url.origin + url.pathname.replace(/\/*$/, "/") };
+}
+
+export function isCommitId(ref: string): boolean {
+  return /^[0-9a-f]{40}$/i.test(ref);
 }
 
 /** The source in the grammar's own words, without any login. */
 export function formatSource(source: Source): string {
   if (source.kind === "builtin") return "builtin:";
   if (source.kind === "folder") return source.path;
-  const { url, ref, folder } = source;
-  if (folder) return `git-subdir+${url}@${ref ?? "HEAD"}:${folder}`;
+  const at = source.ref ? `@${source.ref}` : "";
+  if (source.kind === "npm") return `npm:${source.name}${at}${source.registry ? `?registry=${source.registry}` : ""}`;
+  const { url, folder } = source;
+  if (folder) return `git-subdir+${url}${at || "@HEAD"}:${folder}`;
   const repository = /^https:\/\/github\.com\/([\w-]+\/[\w.-]+)\.git$/.exec(url)?.[1];
-  return `${repository ? `github:${repository}` : `git+${url}`}${ref ? `@${ref}` : ""}`;
+  return `${repository ? `github:${repository}` : `git+${url}`}${at}`;
 }
 
 /** The same for every spelling and ref of one repository folder. A marketplace's name is bound to it. */
 export function sourceOrigin(source: Source): string {
+  if (source.kind === "npm") return formatSource({ ...source, ref: null });
   if (source.kind !== "git") return formatSource(source);
   const url = (githubHttpsUrl(source.url) ?? source.url).replace(/\/?\.git$/, "");
   if (url.startsWith("file://")) return posix.join(url.slice("file://".length), source.folder);
   return `${url.startsWith("https://github.com/") ? url.toLowerCase() : url}#${source.folder}`;
+}
+
+/** The same for all sources in one repository or package. */
+export function upstreamKey(source: RemoteSource): string {
+  return sourceOrigin({ ...source, folder: "" });
 }
 
 /** Whether the source is a path on this machine, which means nothing to other people and is none of their business. */
@@ -76,7 +122,11 @@ export function githubHttpsUrl(url: string): string | null {
 }
 
 export function hideLogin(text: string): string {
-  return text.replace(/\b(\w+:\/\/)[^/\s]*@/g, "$1");
+  return text.replace(/(:\/\/)[^/\s]*@/g, "$1");
+}
+
+function refuse(text: string, reason: string, hint = FORMS): never {
+  throw new PlugportError("invalid-source", `${quote(hideLogin(text))} is not a source: ${reason}.`, hint);
 }
 
 interface Address {
@@ -108,7 +158,7 @@ function splitAddress(prefix: string, text: string): Address | null {
 
 function splitLogin(address: string): Pick<GitSource, "url" | "login"> | null {
   const trimmed = address.replace(/(?<=[^/])\/+$/, "");
-  if (!AUTHORITY.test(trimmed)) return null;
+  if (!AUTHORITY.test(trimmed) || /\p{Cc}/u.test(trimmed)) return null;
   if (!/^https?:/i.test(trimmed)) {
     // A host that starts with a hyphen would reach ssh as an option; a password has no use here and would be shown.
     if (/^\w+:\/\/([^/]*@)?-|^\w+:\/\/[^/@]*:[^/]*@/.test(trimmed)) return null;
@@ -130,5 +180,5 @@ function githubUrl(repository: string): string {
 }
 
 function isRef(ref: string): boolean {
-  return /^[^-+\s~^:?*[\\][^\s~^:?*[\\]*$/.test(ref) && !ref.includes("..");
+  return /^(?![-+])[^\s\p{Cc}~^:?*[\\]+$/u.test(ref) && !ref.includes("..");
 }

@@ -11,7 +11,8 @@ import { scratch } from "../testing/scratch.ts";
 const LOGIN = "ci:s3cret";
 
 test("every route that changes anything refuses a stranger, and stores nothing", async () => {
-  const { as, registry, repository, get } = await registryWith({ p: {} });
+  const { as, registry, repository, get, idle } = await registryWith({ p: {} });
+  await idle();
   const before = await registry.db.read.select().from(jobs);
   const guarded = ROUTES.filter(({ method, id }) => (method !== "GET" && id !== "resolvePlugins") || id === "getJob");
   for (const { method, path } of guarded) {
@@ -32,7 +33,7 @@ test("every route that changes anything refuses a stranger, and stores nothing",
 test.each(["in the URL", "from a credential helper", "in a header", "from .netrc"])(
   "what a login %s fetched is absent for anonymous visitors",
   async (way) => {
-    const { add, anonymous, operator, get, registry } = await startRegistry();
+    const { add, anonymous, operator, get } = await startRegistry();
     const { url } = await serveGit(createRepository(marketplaceOf({ p: {} })).path, { login: LOGIN });
     const home = scratch();
     vi.stubEnv("HOME", home);
@@ -71,22 +72,21 @@ test.each(["in the URL", "from a credential helper", "in a header", "from .netrc
       next: null,
     });
     expect(await get("/marketplaces")).toEqual({ marketplaces: [] });
-    expect(readdirSync(registry.cacheFolder)).toHaveLength(1);
   },
 );
 
 test("a repository that turns public shows only what it then lists", async () => {
-  const { add, sync, get, registry } = await startRegistry();
+  const { add, sync, get, idle } = await startRegistry();
   const repository = createRepository(marketplaceOf({ p: { "key.txt": "secret" }, q: {} }));
   const server = await serveGit(repository.path, { login: LOGIN });
   await add(server.url.replace("//", `//${LOGIN}@`));
   repository.commit({ "plugins/p/key.txt": null });
   server.access.login = undefined;
   await sync();
+  await idle();
   expect((await get("/plugins")).total).toBe(2);
   expect((await get("/plugins/acme/p")).releases).toHaveLength(1);
   expect((await get("/plugins/acme/p/spec?version=1.0.0")).status).toBe(404);
-  expect(readdirSync(registry.cacheFolder)).toHaveLength(2);
 });
 
 test("a wrong login fails without being repeated", async () => {

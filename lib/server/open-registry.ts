@@ -15,7 +15,7 @@ export interface OpenRegistry {
 
 /** Makes the data folder, the database and the operator's token if they are not there yet. */
 export function openRegistry(
-  { packageRoot, dataFolder, adminToken }: Config,
+  { packageRoot, dataFolder, adminToken, sourcePolicy, pollSeconds }: Config,
   onJobQueued: () => void = () => {},
 ): OpenRegistry {
   try {
@@ -24,7 +24,7 @@ export function openRegistry(
     const operatorToken = adminToken ?? keptToken(join(dataFolder, "operator-token"));
     const db = openDatabase(join(dataFolder, "registry.db"), join(packageRoot, "db", "migrations"));
     const folders = { builtinFolder: join(packageRoot, "marketplace"), cacheFolder: join(dataFolder, "cache") };
-    return { registry: { db, ...folders, onJobQueued }, operatorToken };
+    return { registry: { db, ...folders, sourcePolicy, pollSeconds, onJobQueued }, operatorToken };
   } catch (error) {
     const code = errorCode(error);
     // `tries` is the list of places where better-sqlite3 looked for its compiled part.

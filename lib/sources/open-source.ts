@@ -5,31 +5,39 @@ import { marketplaceRootOf } from "../format/marketplace/locations.ts";
 import type { Source } from "../format/source.ts";
 import { quote } from "../format/text.ts";
 import { joinPath } from "../format/tree/paths.ts";
-import type { Tree } from "../format/tree/tree.ts";
+import type { Fetcher } from "./fetcher.ts";
 import { openFolderTree } from "./folder-tree.ts";
-import { fetchCommit, type FetchOptions } from "./git/fetch-commit.ts";
-import { openGitTree } from "./git/git-tree.ts";
+import { localRepository, type Repository } from "./git/history.ts";
+import { openCommit } from "./git/objects.ts";
 import { GitError, runGit } from "./git/run-git.ts";
+import { arrival, type Fetched, type OpenTree } from "./upstream.ts";
 
-/** A source at one moment. */
+/** A source at one moment. Nothing but a look-up of its ref has gone over the network yet. */
 export interface Snapshot {
-  /** Null for a folder outside git. */
+  /** Null outside git. */
   commit: string | null;
-  credentialed: boolean;
+  /** Null until something is fetched, for a source that is already exact. */
+  credentialed: boolean | null;
   /** The folder or file in the tree that the source names. */
   start: string;
-  openTree(): Promise<Tree & { close?(): void }>;
+  fetch(): Promise<Fetched>;
+  /** Null outside git. */
+  history: ((commit: string) => Promise<Repository>) | null;
 }
 
-export async function openSource(source: Source, options: FetchOptions & { builtinFolder: string }): Promise<Snapshot> {
-  if (source.kind === "builtin") return plainFolder(options.builtinFolder, "");
-  if (source.kind === "folder") return openFolder(source.path, options.signal);
-  const { repository, commit, credentialed } = await fetchCommit(source, options);
+/** Opens a source that the operator or a user typed, which no policy limits. */
+export async function openSource(source: Source, fetcher: Fetcher, builtinFolder: string): Promise<Snapshot> {
+  if (source.kind === "builtin") return plainFolder(builtinFolder, "");
+  if (source.kind === "folder") return openFolder(source.path, fetcher.signal);
+  const upstream = await fetcher.upstream(source, null);
+  const { id, credentialed } = await upstream.resolve(source.ref);
   return {
-    commit,
+    commit: source.kind === "git" ? id : null,
     credentialed,
     start: source.folder,
-    openTree: () => openGitTree(repository, commit, options.signal),
+    // All of it, since a marketplace's entries may lie anywhere in its repository.
+    fetch: async () => arrival(await upstream.fetch([{ id, folder: "" }]), id),
+    history: source.kind === "git" ? (commit) => fetcher.git(source, null).history(commit) : null,
   };
 }
 
@@ -45,7 +53,8 @@ async function openFolder(given: string, signal: AbortSignal): Promise<Snapshot>
       await runGit(folder, ["rev-parse", "--show-prefix", "HEAD^{commit}"], { signal })
     ).split("\n");
     const start = joinPath(prefix.replace(/\/$/, ""), file);
-    return { commit, credentialed: false, start, openTree: () => openGitTree(folder, commit, signal) };
+    const history = (): Promise<Repository> => localRepository(folder, signal);
+    return { ...onDisk(() => openCommit(folder, commit, { signal })), commit, start, history };
   } catch (error) {
     if (!(error instanceof GitError)) throw error;
     // On any other answer this may be a repository, whose uncommitted files must not be published.
@@ -66,5 +75,10 @@ async function openFolder(given: string, signal: AbortSignal): Promise<Snapshot>
 }
 
 function plainFolder(folder: string, start: string): Snapshot {
-  return { commit: null, credentialed: false, start, openTree: () => Promise.resolve(openFolderTree(folder)) };
+  return { ...onDisk(() => ({ ...openFolderTree(folder), close() {} })), commit: null, start, history: null };
+}
+
+function onDisk(open: () => OpenTree): Pick<Snapshot, "credentialed" | "fetch"> {
+  const fetched = { credentialed: false, openTree: () => Promise.resolve(open()) };
+  return { credentialed: false, fetch: () => Promise.resolve(fetched) };
 }

@@ -1,6 +1,8 @@
 import { getRequestListener } from "@hono/node-server";
 import { expect, onTestFinished, vi } from "vitest";
+import { jobs } from "../../db/schema.ts";
 import { createApi } from "../api/api.ts";
+import type { IndexReport } from "../format/reports.ts";
 import { createHost } from "../host/index.ts";
 import { startWorker, type Worker } from "../registry/jobs/worker.ts";
 import { readConfig } from "../server/config.ts";
@@ -10,9 +12,16 @@ import { createRepository, marketplaceOf, type Files } from "./repository.ts";
 import { scratch } from "./scratch.ts";
 
 /** A real registry in this process: an SQLite file, a worker and the API on a loopback port. */
-export async function startRegistry({ data = scratch("data-"), working = true } = {}) {
+export async function startRegistry({
+  data = scratch("data-"),
+  working = true,
+  names = {} as Record<string, string[]>,
+} = {}) {
   let worker: Worker | undefined;
   const { registry, operatorToken: token } = openRegistry(readConfig(process.cwd(), data), () => worker?.wake());
+  // No test asks a real name server.
+  registry.sourcePolicy.lookup = async (hostname) =>
+    names[hostname] ?? Promise.reject(Object.assign(new Error("No such name"), { code: "ENOTFOUND" }));
   if (working) worker = startWorker(registry);
   const stopWorker = async () => worker?.stop();
   onTestFinished(() => stopWorker().then(() => registry.db.close()));
@@ -63,6 +72,15 @@ export async function startRegistry({ data = scratch("data-"), working = true } 
     anonymous,
     operator,
     finished,
+    /** Waits for the jobs that nobody asked for too. */
+    idle: () =>
+      vi.waitFor(
+        async () => {
+          const all = await registry.db.read.select({ status: jobs.status }).from(jobs);
+          expect(all.filter(({ status }) => status === "queued" || status === "running")).toEqual([]);
+        },
+        { timeout: 25_000, interval: 10 },
+      ),
     stop,
     stopWorker,
     get: async (path: string) => (await anonymous("GET", path)).body,
@@ -88,3 +106,9 @@ export async function trustedHost(registry: string, { project = scratch("project
   await host.trust();
   return Object.assign(host, { home });
 }
+
+/** Each entry of a report as "name status code code…". */
+export const outcomesOf = ({ report }: { report: IndexReport }) =>
+  report.plugins.map(({ name, status, diagnostics }) =>
+    [name, status, ...diagnostics.map(({ code }) => code)].join(" "),
+  );

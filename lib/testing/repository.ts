@@ -69,6 +69,18 @@ export function marketplaceOf(plugins: Record<string, Files>, header: object = {
   return { [MARKETPLACE]: { name: "acme", plugins: entries, ...header }, ...Object.fromEntries(files) };
 }
 
+/** A marketplace file whose entries have these sources. */
+export const pointersTo = (sources: Record<string, unknown>, header: object = {}): Files => ({
+  "marketplace.json": {
+    name: "acme",
+    plugins: Object.entries(sources).map(([name, source]) => ({ name, source })),
+    ...header,
+  },
+});
+
+export const within = (folder: string, files: Files): Files =>
+  Object.fromEntries(Object.entries(files).map(([path, content]) => [`${folder}/${path}`, content]));
+
 /** The files of a plugin whose PreToolUse hooks are these commands or handlers. */
 export function guardOf(handlers: (string | object)[], matcher?: string): Files {
   const hooks = handlers.map((handler) => ({

@@ -5,23 +5,29 @@ import { grouped, plural } from "../../format/text.ts";
 import { bold, dim, styled, table, type Line, type Part } from "../terminal.ts";
 
 export function indexReportView(report: IndexReport, registry: string): Line[] {
-  const { marketplace, commit, plugins, delisted } = report;
+  const { marketplace, commit, plugins, delisted, renamed } = report;
   const count = (test: (entry: EntryReport) => boolean): number => plugins.filter(test).length;
   // Rows for what stayed the same would bury the few that did not.
-  const own = plugins.filter(({ status, change }) => status !== "remote" && change !== "unchanged");
+  const own = plugins.filter(({ change }) => change !== "unchanged");
   const unchanged = plugins.filter(({ change }) => change === "unchanged");
   const warned = unchanged.filter(({ diagnostics }) => diagnostics.length > 0).length;
-  const remote = plugins.filter(({ status }) => status === "remote").map(({ name }) => name);
-  const rows = table(own.map((entry) => [markOf(entry), entry.name, entry.version ?? "", dim(outcomeOf(entry))]));
+  const rows = table(
+    own.map((entry) => [
+      markOf(entry),
+      entry.name,
+      entry.version ?? "",
+      dim(`${outcomeOf(entry)}${entry.private && entry.version && !report.private ? ", and private" : ""}`),
+    ]),
+  );
 
   const tallies: [number, string][] = [
     [count(({ change }) => change === "added"), "added"],
     [count(({ change }) => change === "updated"), "updated"],
     [unchanged.length, warned > 0 ? `unchanged (${grouped(warned)} with warnings)` : "unchanged"],
+    [renamed.length, "renamed"],
     [delisted.length, "delisted"],
     [count(({ status }) => status === "invalid"), "invalid"],
     [count(({ status }) => status === "unsupported"), "unsupported"],
-    [remote.length, "not fetched"],
   ];
   const summary = tallies.filter(([amount]) => amount > 0).map(([amount, word]) => `${grouped(amount)} ${word}`);
   const isSame = !plugins.some(({ change }) => change === "added" || change === "updated") && delisted.length === 0;
@@ -29,9 +35,7 @@ export function indexReportView(report: IndexReport, registry: string): Line[] {
   const details: Line[] = [
     ...diagnosticsView(report.diagnostics, ""),
     ...own.flatMap((entry, index) => [rows[index] ?? [], ...diagnosticsView(entry.diagnostics, "     ")]),
-    ...(remote.length > 0 && (!isSame || unchanged.length === 0)
-      ? ["", "These entries point outside the repository, and are not fetched:", dim(remote.join(", "))]
-      : []),
+    ...(renamed.length > 0 ? ["", `Renamed: ${renamed.map(({ from, to }) => `${from} → ${to}`).join(", ")}`] : []),
     ...(delisted.length > 0 ? ["", `No longer listed: ${delisted.join(", ")}`] : []),
   ];
   return [

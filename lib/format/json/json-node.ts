@@ -6,7 +6,7 @@ export type JsonPath = readonly (string | number)[];
 export interface JsonOrigin {
   /** The name under which capabilities and components cite the document. */
   file: string;
-  place(path: JsonPath): Place;
+  place(this: void, path: JsonPath, ofKey: boolean): Place;
 }
 
 export function isObject(value: unknown): value is JsonObject {
@@ -31,7 +31,12 @@ export class JsonNode {
   }
 
   get place(): Place {
-    return this.origin.place(this.path);
+    return this.origin.place(this.path, false);
+  }
+
+  /** Where the key that it stands under is written. */
+  get keyPlace(): Place {
+    return this.origin.place(this.path, true);
   }
 
   get exists(): boolean {

@@ -11,7 +11,12 @@ test("a BOM and CRLF change neither the value nor its place", () => {
       const clean = JSON.stringify({ first: value, last: 1 }, null, 2);
       const saved = parse(`\ufeff${clean.replaceAll("\n", "\r\n")} \r\n`);
       expect(saved.value).toEqual(JSON.parse(clean));
-      expect(saved.get("last").place).toEqual({ file: "f.json", line: clean.split("\n").length - 1, column: 11 });
+      expect(saved.get("last").place).toEqual({
+        file: "f.json",
+        line: clean.split("\n").length - 1,
+        column: 11,
+        found: "1",
+      });
     }),
   );
 });
@@ -23,7 +28,7 @@ test.each([
   ["", 1, 1],
 ])("%j is refused at %i:%i", (text, line, column) => {
   expect(() => parse(text)).toThrow(
-    expect.objectContaining({ code: "invalid-json", place: { file: "f.json", line, column } }),
+    expect.objectContaining({ code: "invalid-json", place: expect.objectContaining({ file: "f.json", line, column }) }),
   );
 });
 
@@ -55,4 +60,27 @@ test("any bytes give a value or a coded error", () => {
       },
     ),
   );
+});
+
+test("every value and key is found where it is written", () => {
+  fc.assert(
+    fc.property(fc.jsonValue({ maxDepth: 3 }), fc.constantFrom(0, 2, "\t"), (value, indent) => {
+      const text = JSON.stringify(value, null, indent);
+      const from = ({ line, column }) => text.split("\n")[line - 1].slice(column - 1);
+      const check = (node) => {
+        const opening =
+          typeof node.value === "object" && node.value ? JSON.stringify(node.value)[0] : JSON.stringify(node.value);
+        expect(from(node.place).startsWith(opening)).toBe(true);
+        for (const [key, child] of node.entries())
+          expect(from(child.keyPlace).startsWith(JSON.stringify(key))).toBe(true);
+        (Array.isArray(node.value) ? node.items() : node.entries().map(([, child]) => child)).forEach(check);
+      };
+      check(parse(text));
+    }),
+  );
+});
+
+test("millions of tiny values are refused before they are built", () => {
+  expect(() => parse(`[${"{},".repeat(1_000_001)}0]`)).toThrow(/may hold 2,000,000 values/);
+  expect(parse(JSON.stringify(['"[{,'.repeat(600_000)])).exists).toBe(true);
 });

@@ -1,5 +1,7 @@
 import type { ErrorObject } from "ajv";
-import { InputError } from "../diagnostics.ts";
+import manifestSchema from "../../../public/schemas/plugin.json" with { type: "json" };
+import { InputError, type Place } from "../diagnostics.ts";
+import { didYouMean } from "../suggest.ts";
 import { quote } from "../text.ts";
 import type { JsonNode } from "./json-node.ts";
 
@@ -9,18 +11,19 @@ export interface Validator<T = unknown> {
 }
 
 export interface SchemaProblem {
-  code: "unknown-key" | "missing-field" | "invalid-field";
+  code: "misspelt-key" | "unknown-key" | "missing-field" | "invalid-field";
   /** The top-level key that the problem is under. */
   field: string;
   message: string;
   hint: string;
-  node: JsonNode;
+  place: Place;
 }
 
 /** Ajv's errors, each with the value found, where it stands, and the schema's own words on what belongs there. */
 export function schemaProblems(validate: Validator, root: JsonNode): SchemaProblem[] {
   if (validate(root.value)) return [];
-  return (validate.errors ?? []).filter(({ keyword }) => keyword !== "if").map((error) => describe(error, root));
+  const errors = (validate.errors ?? []).filter(({ keyword }) => keyword !== "if");
+  return errors.map((error) => describe(error, root));
 }
 
 /** The value, typed, or the first problem thrown. */
@@ -32,7 +35,7 @@ export function requireValid<T>(validate: Validator<T>, root: JsonNode): T {
     problem?.code ?? "invalid-field",
     problem?.message ?? "",
     problem?.hint ?? "",
-    (problem?.node ?? root).place,
+    problem?.place ?? root.place,
   );
 }
 
@@ -50,22 +53,26 @@ function describe(error: ErrorObject, root: JsonNode): SchemaProblem {
   const description: unknown = error.parentSchema?.description;
   const common = {
     field: keys[0] ?? "",
-    node,
+    place: node.place,
     hint: typeof description === "string" ? description : "Correct the value.",
   };
 
-  if (unknownKey !== undefined) {
+  if (typeof unknownKey === "string") {
+    const guess = didYouMean(unknownKey, knownKeys(error), "");
     return {
       ...common,
-      code: "unknown-key",
+      code: guess ? "misspelt-key" : "unknown-key",
       message: `${name} is not a known key.`,
-      hint: "Check its spelling, or remove it.",
+      hint: guess || "Check its spelling, or remove it.",
+      place: node.keyPlace,
     };
   }
   if (error.keyword === "required") return { ...common, code: "missing-field", message: `${name} is missing.` };
   const plainer: Record<string, string> = {
     type: `must be of type ${[params.type].flat().join(" or ")}`,
     const: `must be ${quote(params.allowedValue)}`,
+    enum: `must be one of ${[params.allowedValues].flat().join(", ")}`,
+    pattern: "it is not in the right form",
   };
   const rule = plainer[error.keyword] ?? error.message;
   return {
@@ -73,4 +80,10 @@ function describe(error: ErrorObject, root: JsonNode): SchemaProblem {
     code: "invalid-field",
     message: `${name} is ${quote(error.propertyName ?? node.value)}, but ${rule}.`,
   };
+}
+
+/** Those that are not written already. Entries and manifests share most of theirs. */
+function knownKeys({ parentSchema, data }: ErrorObject): string[] {
+  const shared = String(parentSchema?.$ref).endsWith("#/$defs/fields") ? manifestSchema.$defs.fields.properties : {};
+  return Object.keys({ ...shared, ...parentSchema?.properties }).filter((key) => !Object.hasOwn(Object(data), key));
 }

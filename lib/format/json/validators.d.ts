@@ -6,6 +6,7 @@ import type { Validator } from "./schema-problems.ts";
 export const validateMarketplace: Validator;
 export const validateEntry: Validator;
 export const validateManifest: Validator;
+export const validateSuperqode: Validator;
 export const validateHook: Validator;
 export const validateInstallSpec: Validator<InstallSpec>;
 export const validateProjectFile: Validator<ProjectFile>;

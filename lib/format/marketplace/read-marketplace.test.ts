@@ -8,9 +8,6 @@ const listing = (plugins: unknown[], header = {}) => ({ name: "acme", plugins, .
 test("each kind of bad entry is reported by name, and stops no other", async () => {
   const { entries } = await readAll({
     "good/README.md": "",
-    "code/package.json": { devDependencies: { "@kodine-ai/plugin": "1" } },
-    "city/package.json": { peerDependencies: { "@downcity/agent": "1" } },
-    "python/plugin.json": { id: "python", api_version: 1 },
     [MARKETPLACE]: listing([
       null,
       { name: "../up", source: "./good" },
@@ -21,10 +18,7 @@ test("each kind of bad entry is reported by name, and stops no other", async () 
       { name: "future", source: { source: "future" } },
       { name: "hub", source: { source: "github", repo: "a/b" } },
       { name: "kairo", source: { npm: "a", version: "1.0.0" } },
-      { name: "code", source: "./code" },
-      { name: "city", source: "./city" },
-      { name: "python", source: "./python" },
-      { name: "named", source: "./good", format: "kodine" },
+      { name: "named", source: "./good", format: "future" },
       { name: "good", source: "./good", version: "1.0.0" },
     ]),
   });
@@ -36,11 +30,8 @@ test("each kind of bad entry is reported by name, and stops no other", async () 
     "outside invalid source-outside",
     "absolute invalid source-outside",
     "future unsupported unsupported-source",
-    "hub remote remote-source",
-    "kairo remote remote-source",
-    "code unsupported unsupported-format",
-    "city unsupported unsupported-format",
-    "python unsupported unsupported-format",
+    "hub remote",
+    "kairo remote unportable-source",
     "named unsupported unsupported-format",
     "good ok",
   ]);
@@ -95,7 +86,7 @@ test("several files merge by name, the first winning, and a broken one stops no 
   expect(marketplace).toMatchObject({
     name: "acme",
     claimedTrust: "official",
-    diagnostics: [{ code: "invalid-json" }, { code: "duplicate-entry" }],
+    diagnostics: [{ code: "invalid-json" }, { code: "duplicate-entry" }, { code: "files-disagree" }],
   });
   expect(marketplace.entries).toMatchObject([
     { name: "a", plugin: { listing: { description: "first" } } },

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { Diagnostics, formatPlace } from "../diagnostics.ts";
-import { PlugportError } from "../errors.ts";
+import { Diagnostics, formatPlace, InputError, type Place } from "../diagnostics.ts";
+import { errorCode, PlugportError } from "../errors.ts";
 import { nameKey } from "../identity.ts";
 import type { JsonNode } from "../json/json-node.ts";
 import { parseJson } from "../json/parse-json.ts";
@@ -8,10 +8,12 @@ import { schemaProblems } from "../json/schema-problems.ts";
 import { validateMarketplace } from "../json/validators.js";
 import { enforceLimit } from "../limits.ts";
 import { TRUST_LEVELS, type Diagnostic, type Trust } from "../model.ts";
+import { nearest } from "../suggest.ts";
 import { quote, truncate } from "../text.ts";
 import { joinPath } from "../tree/paths.ts";
 import { locate, type Tree } from "../tree/tree.ts";
 import { ENTRY_FILE, MARKETPLACE_FILES, marketplaceRootOf } from "./locations.ts";
+import { readRenames, type Renames } from "./renames.ts";
 
 export interface Entry {
   /** As written, and not yet checked. */
@@ -21,14 +23,18 @@ export interface Entry {
   file: string;
   /** The folders that a relative source is tried from, in order. */
   bases: string[];
+  /** The entries of the same name in later files, which other hosts go by. */
+  twins: Entry[];
 }
 
 export interface MarketplaceFile {
   name: string | null;
+  namePlace: () => Place | undefined;
   description: string;
   owner: string | null;
   claimedTrust: Trust | null;
   entries: Entry[];
+  renames: Renames;
   /** Marketplace files that are there but could not be read. */
   brokenFiles: string[];
   diagnostics: Diagnostic[];
@@ -49,11 +55,14 @@ export async function readMarketplace(tree: Tree, start: string): Promise<Market
       enforceLimit("marketplaceBytes", found.size, file);
       documents.set(file, checkDocument(parseJson(await tree.read(found.path), ENTRY_FILE, file), file, diagnostics));
     } catch (error) {
-      diagnostics.caught("error", error, { file });
+      // Other products keep a file of this name in the root too.
+      const isForeign =
+        errorCode(error) === "not-a-marketplace" && file === joinPath(root, ENTRY_FILE) && documents.size > 0;
+      diagnostics.caught(isForeign ? "warning" : "error", error, { file });
       brokenFiles.push(file);
     }
   }
-  if (documents.size === 0) throw nothingReadable(diagnostics.list, root);
+  if (documents.size === 0) throw new UnreadableMarketplace(diagnostics.list, root);
 
   const first = (read: (document: JsonNode) => string | null): string | null =>
     Array.from(documents.values(), read).find((value) => value !== null) ?? null;
@@ -61,12 +70,19 @@ export async function readMarketplace(tree: Tree, start: string): Promise<Market
   const description = first(
     (document) => document.get("description").text ?? document.get("metadata").get("description").text,
   );
+  const entries = mergeEntries(documents, root, diagnostics);
+  const listed = entries.flatMap(({ name }) => name ?? []);
+  const names = Array.from(documents.values(), (document) => document.get("name"));
+  const [name, ...otherNames] = names.filter(({ text }) => text);
+  if (name) warnOfOtherNames(name, otherNames, diagnostics);
   return {
-    name: first((document) => document.get("name").text),
+    name: name?.text ?? null,
+    namePlace: () => (name ?? names[0])?.place,
     description: truncate(description ?? "", 1000),
     owner: owner && truncate(owner, 200),
     claimedTrust: readClaim([...documents.values()], diagnostics),
-    entries: mergeEntries(documents, root, diagnostics),
+    entries,
+    renames: readRenames([...documents.values()], listed, diagnostics),
     brokenFiles,
     diagnostics: diagnostics.list,
   };
@@ -82,39 +98,57 @@ async function whereToLook(tree: Tree, start: string): Promise<{ root: string; f
 function checkDocument(document: JsonNode, file: string, diagnostics: Diagnostics): JsonNode {
   const plugins = document.get("plugins").value;
   if (!Array.isArray(plugins)) {
-    throw new PlugportError(
+    const misspelt = document.entries().find(([key]) => key !== "plugins" && nearest(key, ["plugins"]))?.[1];
+    throw new InputError(
       "not-a-marketplace",
       `${file} has no list of plugins: "plugins" is ${quote(plugins)}.`,
-      'Write "plugins": [{ "name": "my-plugin", "source": "./plugins/my-plugin" }].',
+      misspelt
+        ? 'Did you mean "plugins"?'
+        : 'Write "plugins": [{ "name": "my-plugin", "source": "./plugins/my-plugin" }].',
+      misspelt?.keyPlace ?? document.get("plugins").place,
     );
   }
   enforceLimit("marketplaceEntries", plugins.length, file);
-  for (const { code, message, hint, node } of schemaProblems(validateMarketplace, document)) {
-    diagnostics.warn(code, message, hint, node.place);
+  for (const { code, message, hint, place } of schemaProblems(validateMarketplace, document)) {
+    // Hosts pass over keys that they do not know here.
+    if (code !== "unknown-key") diagnostics.warn(code, message, hint, place);
   }
   return document;
 }
 
 function mergeEntries(documents: Map<string, JsonNode>, root: string, diagnostics: Diagnostics): Entry[] {
   const entries: Entry[] = [];
-  const listedIn = new Map<string, string>();
+  const byName = new Map<string, Entry>();
   for (const [file, document] of documents) {
     const pluginRoot = document.get("metadata").get("pluginRoot").text ?? document.get("pluginRoot").text;
     const bases = [root, ...(pluginRoot ? [posix.join(root, pluginRoot)] : []), posix.dirname(file)];
     for (const node of document.get("plugins").items()) {
       const name = node.get("name").text;
-      const earlier = name === null ? undefined : listedIn.get(nameKey(name));
-      if (earlier === file) {
+      const earlier = name === null ? undefined : byName.get(nameKey(name));
+      const entry: Entry = { name, node, file, bases, twins: [] };
+      if (earlier?.file === file) {
         const message = `${quote(name)} is listed twice, and the first entry counts.`;
-        diagnostics.warn("duplicate-entry", message, "Rename or remove this entry.", node.place);
-      }
-      if (earlier !== undefined) continue;
-      if (name !== null) listedIn.set(nameKey(name), file);
-      entries.push({ name, node, file, bases });
+        diagnostics.warn("duplicate-entry", message, "Rename or remove this entry.", node.get("name").place);
+      } else if (!earlier) {
+        if (name !== null) byName.set(nameKey(name), entry);
+        entries.push(entry);
+      } else if (!earlier.twins.some((twin) => twin.file === file)) earlier.twins.push(entry);
     }
   }
   enforceLimit("marketplaceEntries", entries.length, "The marketplace");
   return entries;
+}
+
+function warnOfOtherNames(name: JsonNode, others: JsonNode[], diagnostics: Diagnostics): void {
+  for (const other of others.filter(({ text }) => nameKey(text ?? "") !== nameKey(name.text ?? ""))) {
+    const message = `This file names the marketplace ${quote(other.text)}, but ${quote(name.text)} in ${name.place.file} counts.`;
+    diagnostics.warn(
+      "files-disagree",
+      message,
+      "Use one name, so that one install command works in every host.",
+      other.place,
+    );
+  }
 }
 
 function readClaim(documents: JsonNode[], diagnostics: Diagnostics): Trust | null {
@@ -127,15 +161,20 @@ function readClaim(documents: JsonNode[], diagnostics: Diagnostics): Trust | nul
   return "community";
 }
 
-function nothingReadable(diagnostics: Diagnostic[], root: string): PlugportError {
-  const [fault] = diagnostics;
-  if (fault) {
-    const at = fault.line === undefined ? "" : ` (${formatPlace(fault)})`;
-    return new PlugportError(fault.code, fault.message + at, fault.hint);
+/** No marketplace file could be read. Its message is the first cause. */
+export class UnreadableMarketplace extends PlugportError {
+  constructor(
+    readonly diagnostics: Diagnostic[],
+    root: string,
+  ) {
+    const [fault] = diagnostics;
+    super(
+      fault?.code ?? "marketplace-file-missing",
+      fault
+        ? fault.message + (fault.line === undefined ? "" : ` (${formatPlace(fault)})`)
+        : `No marketplace.json was found${root ? ` in ${quote(root)}` : ""}.`,
+      fault?.hint ??
+        "Add .claude-plugin/marketplace.json. In a git repository, commit it: only what is committed is read.",
+    );
   }
-  return new PlugportError(
-    "marketplace-file-missing",
-    `No marketplace.json was found${root ? ` in ${quote(root)}` : ""}.`,
-    "Add .claude-plugin/marketplace.json. In a git repository, commit it: only what is committed is read.",
-  );
 }

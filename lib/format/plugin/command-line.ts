@@ -3,12 +3,18 @@ import { compareText, shellWord } from "../text.ts";
 
 /** A declared `command` with its `env` and `args`, as one would type it. The environment can decide what runs. */
 export function commandLine(node: JsonNode): string | null {
-  const [program, ...leading] = node.get("command").texts();
+  const [program, ...leading] = node.get(node.get("command").exists ? "command" : "exec").texts();
   if (program === undefined) return null;
   const variables = Object.entries(environmentOf(node))
     .toSorted(([a], [b]) => compareText(a, b))
     .map(([name, value]) => `${shellWord(name)}=${shellWord(value)}`);
   return [...variables, program, ...[...leading, ...argumentsOf(node)].map(shellWord)].join(" ");
+}
+
+/** What Copilot and Codex run in place of `command`, by shell or by system. */
+export function otherCommands(node: JsonNode): string[] {
+  const keys = ["bash", "powershell", "commandWindows", ...(node.get("command").exists ? ["exec"] : [])];
+  return keys.flatMap((key) => node.get(key).text ?? []);
 }
 
 /** A declared `url` with its `headers`, which can send the user's variables along. */

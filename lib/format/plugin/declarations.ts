@@ -1,4 +1,5 @@
 import validRange from "semver/ranges/valid.js";
+import type { Diagnostics } from "../diagnostics.ts";
 import { isName, nameKey } from "../identity.ts";
 import type { JsonNode } from "../json/json-node.ts";
 import type { Dependency, Listing } from "../model.ts";
@@ -6,11 +7,15 @@ import { quote, truncate } from "../text.ts";
 import { exactVersion } from "../version.ts";
 import type { Reading } from "./reading.ts";
 
-const VERSION_HINT = 'Write one exact version in plugin.json, such as "version": "1.2.0".';
+const VERSION_HINT = 'Write one exact version, such as "version": "1.2.0".';
 
-/** The manifest's version, else the entry's. */
-export function readDeclaredVersion({ manifest, entry, diagnostics }: Reading): string | null {
+/** The manifest's version, else the entry's, else that of the npm package that it came in. */
+export function readDeclaredVersion(
+  { manifest, entry, diagnostics }: Reading,
+  packageVersion?: string | null,
+): string | null {
   const [node, overruled] = [manifest.get("version"), entry.get("version")].filter((candidate) => candidate.exists);
+  if (!node && packageVersion) return packageVersion;
   if (!node) {
     const severity = manifest.file.startsWith(".kairo-plugin/") ? "error" : "warning";
     diagnostics.add(
@@ -24,7 +29,7 @@ export function readDeclaredVersion({ manifest, entry, diagnostics }: Reading): 
   }
   const version = exactVersion(node.text ?? "");
   if (!version) {
-    diagnostics.error("version-not-exact", `${quote(node.value)} is not an exact version.`, VERSION_HINT, node.place);
+    reportInexact(node, diagnostics);
     return null;
   }
   if (version !== node.text) {
@@ -37,14 +42,25 @@ export function readDeclaredVersion({ manifest, entry, diagnostics }: Reading): 
   }
   if (overruled && exactVersion(overruled.text ?? "") !== version) {
     const message = `The entry says ${quote(overruled.value)}, but the manifest's ${quote(node.text)} counts.`;
-    diagnostics.warn("version-mismatch", message, "Keep the version in plugin.json alone.", overruled.place);
+    diagnostics.warn("version-mismatch", message, "Keep the version in the manifest alone.", overruled.place);
   }
   return version;
 }
 
+export function reportInexact(version: JsonNode, diagnostics: Diagnostics): void {
+  diagnostics.error(
+    "version-not-exact",
+    `${quote(version.value)} is not an exact version.`,
+    VERSION_HINT,
+    version.place,
+  );
+}
+
 export function readDependencies(reading: Reading): Dependency[] {
   const dependencies = new Map<string, Dependency>();
-  for (const node of reading.declared("dependencies")) {
+  // The `dependencies` of a package.json are npm's, not plugins.
+  const owners = reading.manifest.file === "package.json" ? [reading.entry] : [reading.manifest, reading.entry];
+  for (const node of owners.flatMap((owner) => owner.get("dependencies").items())) {
     const dependency = parseDependency(node);
     if (dependency) dependencies.set(nameKey(JSON.stringify(dependency)), dependency);
     else {
@@ -72,17 +88,21 @@ export function readListing({ manifest, entry }: Reading): Listing {
     const text = read(entry) ?? read(manifest);
     return text && truncate(text, length);
   };
+  const shown = (owner: JsonNode, key: string): string | null => owner.get("interface").get(key).text;
   const homepage = pick(2000, (owner) => owner.get("homepage").text);
   const keywords = [entry, manifest].flatMap((owner) => [
     ...owner.get("keywords").texts(),
     ...owner.get("tags").texts(),
   ]);
   return {
-    description: pick(2000, (owner) => owner.get("description").text) ?? "",
-    author: pick(200, (owner) => owner.get("author").get("name").text ?? owner.get("author").text),
+    description: pick(2000, (owner) => owner.get("description").text ?? shown(owner, "shortDescription")) ?? "",
+    author: pick(
+      200,
+      (owner) => owner.get("author").get("name").text ?? owner.get("author").text ?? shown(owner, "developerName"),
+    ),
     license: pick(100, (owner) => owner.get("license").text),
     homepage: homepage && /^https?:\/\//i.test(homepage) && URL.canParse(homepage) ? homepage : null,
-    category: pick(60, (owner) => owner.get("category").text)?.toLowerCase() ?? null,
+    category: pick(60, (owner) => owner.get("category").text ?? shown(owner, "category"))?.toLowerCase() ?? null,
     keywords: [...new Set(keywords.map((keyword) => truncate(keyword.toLowerCase(), 60)))].slice(0, 50),
   };
 }

@@ -2,32 +2,42 @@ import { isPlugportError } from "../errors.ts";
 import { JsonNode } from "../json/json-node.ts";
 import { parseJson } from "../json/parse-json.ts";
 import { LIMITS } from "../limits.ts";
+import type { Format } from "../model.ts";
+import { remembered } from "../remembered.ts";
 import type { PluginFiles } from "../tree/files.ts";
 import { MANIFEST_FILES } from "./fields.ts";
 
 const DEPENDENCY_FIELDS = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
 const SUPERQODE_KEYS = /^(api_?version|requires_?superqode|event_?hooks|permission_?rules|context_?injectors)$/i;
+const CLAUDE_KEYS = ["$schema", "agents", "hooks", "mcpServers"];
+const KODINE_PACKAGES = ["@kodine-ai/plugin", "@opencode-ai/plugin"];
 const CLAUDE_COMPONENT = /^(skills\/|commands\/|agents\/|hooks\/hooks\.json$|\.mcp\.json$)/;
 
-/** The format that the entry names, else the one that the files show. */
-export function detectFormat(files: PluginFiles, named: string | null): string {
-  if (named) return named.toLowerCase();
-  const hasHostManifest = MANIFEST_FILES.some((path) => path.includes("/") && files.has(path));
-  // Many repositories ship one set of skills for several agents, and depend on each agent's package.
-  if (hasHostManifest && [...files.keys()].some((path) => CLAUDE_COMPONENT.test(path))) return "claude";
-
+/** The formats that the files show, the likeliest first. Many repositories ship one plugin for several agents. */
+export const formatsOf = remembered((files: PluginFiles): Format[] => {
   const npmPackage = peek(files, "package.json");
-  const needs = (name: string): boolean => DEPENDENCY_FIELDS.some((field) => npmPackage.get(field).get(name).exists);
-  if (needs("@kodine-ai/plugin") || needs("@opencode-ai/plugin")) return "kodine";
-  if (needs("@downcity/agent")) return "downcity";
-  if (hasHostManifest) return "claude";
   const manifest = peek(files, "plugin.json");
-  const isSuperqode = manifest.get("id").exists || manifest.entries().some(([key]) => SUPERQODE_KEYS.test(key));
-  return isSuperqode ? "superqode" : "claude";
+  const hasHostManifest = MANIFEST_FILES.some((path) => path.includes("/") && files.has(path));
+  const isSuperqode =
+    manifest.entries().some(([key]) => SUPERQODE_KEYS.test(key)) ||
+    (manifest.get("id").exists && !hasHostManifest && !CLAUDE_KEYS.some((key) => manifest.get(key).exists));
+  const signs: [Format, boolean][] = [
+    ["claude", hasHostManifest && [...files.keys()].some((path) => CLAUDE_COMPONENT.test(path))],
+    ["kodine", KODINE_PACKAGES.some((name) => dependsOn(npmPackage, name))],
+    ["downcity", dependsOn(npmPackage, "@downcity/agent")],
+    ["claude", hasHostManifest],
+    ["superqode", isSuperqode],
+    ["claude", true],
+  ];
+  return [...new Set(signs.filter(([, isShown]) => isShown).map(([format]) => format))];
+});
+
+export function dependsOn(npmPackage: JsonNode, name: string): boolean {
+  return DEPENDENCY_FIELDS.some((field) => npmPackage.get(field).get(name).exists);
 }
 
 /** A file that cannot be read shows nothing here; the format's reader reports it. */
-function peek(files: PluginFiles, path: string): JsonNode {
+export function peek(files: PluginFiles, path: string): JsonNode {
   const bytes = files.get(path)?.bytes;
   try {
     if (bytes && bytes.length <= LIMITS.manifestBytes) return parseJson(bytes, path);

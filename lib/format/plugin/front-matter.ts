@@ -10,6 +10,8 @@ export interface FrontMatter {
   looseKeys: string[];
 }
 
+const PLAIN_LINE = /^([A-Za-z][\w-]{0,63}): (?:"([^"\\\p{Cc}]*)"|([\p{L}\p{N}](?:\P{Cc}*[^\s\p{Cc}])?))$/u;
+
 /** Splits a Markdown file. Null when its front matter is too large to read. */
 export function splitFrontMatter(markdown: string): FrontMatter | null {
   const text = markdown.replaceAll(/\r\n?/g, "\n");
@@ -22,7 +24,7 @@ export function splitFrontMatter(markdown: string): FrontMatter | null {
 
   const yaml = rest.slice(0, closing.index);
   const body = rest.slice(closing.index + closing[0].length);
-  const strict = parseMapping(yaml);
+  const strict = parsePlainLines(yaml) ?? parseMapping(yaml);
   if (strict) return { fields: strict, body, looseKeys: [] };
 
   // Hosts accept an unquoted ": " or "[a] [b]" in a value, so each key is read by itself, as text if need be.
@@ -36,6 +38,18 @@ export function splitFrontMatter(markdown: string): FrontMatter | null {
     return [[key, value.trim()]];
   });
   return { fields: Object.fromEntries(pairs), body, looseKeys: [...new Set(looseKeys)] };
+}
+
+/** Nearly all front matter is a few lines of `key: text`, and a YAML parser takes a hundred times as long over them. */
+function parsePlainLines(yaml: string): JsonObject | null {
+  const fields: JsonObject = {};
+  for (const line of yaml.split("\n")) {
+    if (line === "") continue;
+    const [, key, quoted, plain = ""] = PLAIN_LINE.exec(line) ?? [];
+    if (key === undefined || /: | #|:$/.test(plain)) return null;
+    fields[key] = quoted ?? plain;
+  }
+  return fields;
 }
 
 function parseMapping(yaml: string): JsonObject | null {

@@ -1,9 +1,13 @@
+import hookSchema from "../../../public/schemas/hook.json" with { type: "json" };
 import { isObject, type JsonNode } from "../json/json-node.ts";
 import { schemaProblems } from "../json/schema-problems.ts";
 import { validateHook } from "../json/validators.js";
 import type { Capability } from "../model.ts";
+import { didYouMean } from "../suggest.ts";
 import { quote, truncate } from "../text.ts";
-import { addressOf, commandLine } from "./command-line.ts";
+import { checkEvent, checkMatcher } from "./check-hook.ts";
+import { checkScripts } from "./check-scripts.ts";
+import { addressOf, commandLine, otherCommands } from "./command-line.ts";
 import type { Reading } from "./reading.ts";
 
 export interface Hook {
@@ -15,27 +19,33 @@ export interface Hook {
   action: JsonNode;
 }
 
-const HOOKS_FILE = "hooks/hooks.json";
 const TYPES = ["command", "http", "prompt", "agent", "mcp_tool"];
+const GROUP_KEYS = ["matcher", "hooks"];
+const HANDLER_KEYS = [...Object.keys(hookSchema.properties), "hooks"];
 const HOOKS_LABEL = "hooks";
 const SHAPE_HINT =
   'Write { "hooks": { "PreToolUse": [{ "matcher": "Bash", "hooks": [{ "type": "command", "command": "…" }] }] } }.';
-const COPILOT_MANIFEST = /^(\.github\/plugin\/|\.plugin\/)?plugin\.json$/;
 const NOT_EVENTS = new Set(["$schema", "description", "version", "modules", "disableAllHooks"]);
 
 export function readHooks(reading: Reading): Hook[] {
-  const inCopilotLayout = COPILOT_MANIFEST.test(reading.manifest.file) && !reading.file(HOOKS_FILE);
-  return reading
-    .configurations(HOOKS_LABEL, inCopilotLayout ? "hooks.json" : HOOKS_FILE, reading.declared("hooks"))
-    .flatMap((configuration) => {
-      const { file } = configuration;
-      const hooks = hooksOf(reading, configuration);
-      for (const detail of configuration.get("modules").texts())
-        reading.capabilities.push({ kind: "module", detail, file });
-      for (const hook of hooks) reading.capabilities.push(hookCapability(hook));
-      // They stay among the capabilities, since not every host honours this switch.
-      return configuration.get("disableAllHooks").value === true ? [] : hooks;
-    });
+  const read = (configuration: JsonNode): Hook[] => {
+    const { file } = configuration;
+    const hooks = hooksOf(reading, configuration);
+    for (const detail of configuration.get("modules").texts())
+      reading.capabilities.push({ kind: "module", detail, file });
+    for (const hook of hooks) reading.capabilities.push(hookCapability(hook));
+    // They stay among the capabilities, since not every host honours this switch.
+    return configuration.get("disableAllHooks").value === true ? [] : hooks;
+  };
+  const { layout, entry } = reading;
+  const all = reading.configurations(HOOKS_LABEL, layout.hooks, reading.declared("hooks"));
+  const isInEntry = (configuration: JsonNode): boolean => configuration.origin === entry.origin;
+  const fromEntry = all.filter(isInEntry).flatMap(read);
+  // For an event that both name, the entry's hooks replace the manifest's. Those in the usual file always stay.
+  const replaced = new Set(fromEntry.map(({ event }) => event));
+  const usual = new Set(layout.hooks.map((path) => reading.file(path)?.path));
+  const own = all.filter((configuration) => !isInEntry(configuration)).flatMap(read);
+  return [...own.filter(({ event, file }) => usual.has(file) || !replaced.has(event)), ...fromEntry];
 }
 
 /** Whether a capability stands for a whole set of hooks that cannot be read, any of which may be a guard. */
@@ -64,18 +74,25 @@ export function hooksIn(reading: Reading, events: JsonNode, label?: string): Hoo
 function hooksFor(reading: Reading, events: [string, JsonNode][]): Hook[] {
   return events
     .filter(([event]) => !NOT_EVENTS.has(event))
-    .flatMap(([event, groups]) => groups.items().flatMap((group) => hooksInGroup(reading, event, group)));
+    .flatMap(([event, groups]) => {
+      checkEvent(reading, event, groups);
+      return groups.items().flatMap((group) => hooksInGroup(reading, event, group));
+    });
 }
 
 /** A handler may also stand where a group would. */
 function hooksInGroup(reading: Reading, event: string, group: JsonNode): Hook[] {
   const matcher = group.get("matcher").texts().join("|") || null;
   const actions = group.get("hooks").exists ? group.get("hooks").items() : [group];
+  checkMatcher(reading, group.get("matcher"));
+  if (group.get("hooks").exists) reading.warnOfMisspelt(group, GROUP_KEYS);
   return actions.map((action) => {
+    reading.warnOfMisspelt(action, HANDLER_KEYS);
+    checkScripts(reading, action, "hook");
     const [problem] = schemaProblems(validateHook, action);
     if (problem) {
       const message = `A ${truncate(event, 60)} hook cannot be read: ${problem.message}`;
-      reading.diagnostics.warn("invalid-hook", message, problem.hint, problem.node.place);
+      reading.diagnostics.warn("invalid-hook", message, problem.hint, problem.place);
       reading.unreadable(action.file, message);
     }
     const type = action.get("type").text?.toLowerCase() ?? "command";
@@ -84,7 +101,7 @@ function hooksInGroup(reading: Reading, event: string, group: JsonNode): Hook[] 
       reading.diagnostics.warn(
         "unknown-hook-type",
         message,
-        `Write one of ${TYPES.join(", ")}.`,
+        didYouMean(type, TYPES, `Write one of ${TYPES.join(", ")}.`),
         action.get("type").place,
       );
     }
@@ -94,7 +111,10 @@ function hooksInGroup(reading: Reading, event: string, group: JsonNode): Hook[] 
 }
 
 export function hookCapability({ event, matcher, type, file, action }: Hook): Capability {
-  const others = ["bash", "powershell", "server", "tool", "prompt"].flatMap((key) => action.get(key).text ?? []);
+  const others = [
+    ...otherCommands(action),
+    ...["server", "tool", "prompt"].flatMap((key) => action.get(key).text ?? []),
+  ];
   const detail =
     [commandLine(action) ?? [], addressOf(action) ?? [], others].flat().join("\n") || JSON.stringify(action.value);
   const label = `${event}${matcher ? ` on ${matcher}` : ""}${type === "command" ? "" : ` (${type})`}`;

@@ -1,17 +1,17 @@
 import type { Capability } from "../model.ts";
 import { remembered } from "../remembered.ts";
-import { decodeText } from "../text.ts";
 import type { PluginFile, PluginFiles } from "../tree/files.ts";
+import { checkScripts } from "./check-scripts.ts";
 import { commandLine } from "./command-line.ts";
 import type { Reading } from "./reading.ts";
+import { appCapabilities } from "./servers.ts";
 
 const SCRIPT = /\.(sh|bash|zsh|fish|ps1|bat|cmd|py|pyc|rb|pl|php|lua|[cm]?js|[cm]?ts|wasm|jar)$/i;
 const DOCUMENT = /\.(md|txt|json|ya?ml|png|jpe?g|gif|svg)$/i;
-const LOCKFILES = ["package-lock.json", "npm-shrinkwrap.json", "bun.lock", "bun.lockb"];
 
 /** What a plugin declares besides its hooks, servers and prompts. */
 export function otherCapabilities(reading: Reading): Capability[] {
-  return [...monitors(reading), ...settings(reading), ...packages(reading)];
+  return [...monitors(reading), ...settings(reading), ...modules(reading), ...appCapabilities(reading)];
 }
 
 export const runnableFiles = remembered((files: PluginFiles) => [...files.values()].flatMap(runnable));
@@ -20,7 +20,7 @@ function runnable({ path, executable, bytes }: PluginFile): Capability[] {
   const hasShebang = bytes[0] === 0x23 && bytes[1] === 0x21;
   const isScript = SCRIPT.test(path) || hasShebang || (executable && !DOCUMENT.test(path));
   if (/^bin\/[^/]+$/i.test(path) && (executable || isScript)) return [{ kind: "bin", detail: path, file: path }];
-  return isScript ? [{ kind: path.startsWith("workflows/") ? "module" : "script", detail: path, file: path }] : [];
+  return isScript ? [{ kind: "script", detail: path, file: path }] : [];
 }
 
 function monitors(reading: Reading): Capability[] {
@@ -29,9 +29,10 @@ function monitors(reading: Reading): Capability[] {
     ...reading.declared("experimental").flatMap((node) => node.get("monitors").items()),
   ];
   return reading
-    .configurations("monitors", "monitors/monitors.json", declared)
+    .configurations("monitors", ["monitors/monitors.json"], declared)
     .flatMap((node) => (node.get("monitors").exists ? node.get("monitors") : node).items())
     .map((monitor) => {
+      checkScripts(reading, monitor, "monitor");
       const [detail, label, file] = [commandLine(monitor), monitor.get("name").text, monitor.file];
       return detail
         ? { kind: "monitor", detail, file, ...(label && { label }) }
@@ -40,7 +41,7 @@ function monitors(reading: Reading): Capability[] {
 }
 
 function settings(reading: Reading): Capability[] {
-  return reading.configurations("settings", "settings.json", reading.declared("settings")).flatMap((node) => {
+  return reading.configurations("settings", ["settings.json"], reading.declared("settings")).flatMap((node) => {
     const { file } = node;
     const rules = node
       .get("permissions")
@@ -56,21 +57,15 @@ function settings(reading: Reading): Capability[] {
   });
 }
 
-function packages(reading: Reading): Capability[] {
-  const npmPackage = reading.json("package.json");
-  // A host that finds a lockfile installs all of it.
-  const alsoInstalled = LOCKFILES.some((path) => reading.file(path)) ? ["devDependencies", "peerDependencies"] : [];
-  const npm = ["dependencies", "optionalDependencies", ...alsoInstalled]
-    .flatMap((field) => npmPackage?.get(field).entries() ?? [])
-    .map(([name, range]): Capability => ({
-      kind: "package",
-      detail: `${name}@${range.text ?? "*"}`,
-      file: "package.json",
-    }));
-  const python = decodeText(reading.file("requirements.txt")?.bytes ?? new Uint8Array())
-    .split("\n")
-    .map((line) => line.trim())
-    .filter((line) => line && !line.startsWith("#"))
-    .map((detail): Capability => ({ kind: "package", detail, file: "requirements.txt" }));
-  return [...npm, ...python];
+/** Code in these folders is loaded by the host, wherever the manifest puts them. */
+function modules(reading: Reading): Capability[] {
+  const extensions = reading.declared("extensions").flatMap((node) => (node.text ? node : node.get("paths").items()));
+  const declared = [...reading.declared("workflows"), ...extensions].flatMap((node) => reading.resolve(node) ?? []);
+  const folders = [...reading.layout.modules, ...declared].filter(
+    (path) => reading.file(path) ?? reading.children(path)[0],
+  );
+  if (folders.length === 0) return [];
+  return runnableFiles(reading.files)
+    .filter(({ file }) => folders.some((folder) => folder === "" || `${file}/`.startsWith(`${folder}/`)))
+    .map((script) => ({ ...script, kind: "module" }));
 }

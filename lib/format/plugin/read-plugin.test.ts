@@ -40,7 +40,7 @@ test("a fault is an error only where it hides what the plugin does", async () =>
   const mild = await readOne({ ...manifest({ strict: true, keywords: "git", agents: "./agents" }), "agents/a.md": "" });
   expect(mild).toMatchObject({
     status: "ok",
-    codes: ["invalid-field", "unknown-key"],
+    codes: ["invalid-field", "unknown-key", "unportable-path"],
     plugin: { listing: { keywords: ["git"] } },
   });
   expect(mild.diagnostics[1]?.hint).toContain("marketplace.json");

@@ -4,10 +4,12 @@ import { JsonNode } from "../json/json-node.ts";
 import { parseJson } from "../json/parse-json.ts";
 import { enforceLimit } from "../limits.ts";
 import type { Capability } from "../model.ts";
+import { nearest } from "../suggest.ts";
 import { quote } from "../text.ts";
 import { indexFiles, type FileIndex } from "../tree/file-index.ts";
 import type { PluginFile, PluginFiles } from "../tree/files.ts";
-import { joinPath, normalizePath } from "../tree/paths.ts";
+import { joinPath, normalizePath, splitPath } from "../tree/paths.ts";
+import { layoutOf, type Layout } from "./layouts.ts";
 
 export interface PluginInput {
   name: string;
@@ -15,8 +17,14 @@ export interface PluginInput {
   entry: JsonNode;
   /** The plugin's folder in its repository, for diagnostics. */
   folder: string;
+  /** The manifest to go by, where that is not the first that is there. */
+  manifestFile?: string;
+  /** The version of the npm package that it came in, which counts if nothing else gives one. */
+  packageVersion?: string | null;
   diagnostics: Diagnostics;
 }
+
+const MOST_NEIGHBOURS = 1000;
 
 /** One pass over a plugin, by one of its manifests: its files and declarations, and what has been found so far. */
 export class Reading {
@@ -26,11 +34,17 @@ export class Reading {
   readonly diagnostics: Diagnostics;
   /** Does not exist when the plugin has none. */
   readonly manifest: JsonNode;
+  readonly layout: Layout;
   readonly capabilities: Capability[] = [];
   private readonly folder: string;
   private readonly index: FileIndex;
 
-  constructor({ name, files, entry, folder, diagnostics }: PluginInput, manifestFile: string | undefined) {
+  constructor(
+    { name, files, entry, folder, diagnostics }: PluginInput,
+    manifestFile: string | undefined,
+    layout = layoutOf(manifestFile),
+  ) {
+    this.layout = layout;
     this.name = name;
     this.files = files;
     this.entry = entry;
@@ -73,6 +87,20 @@ export class Reading {
     }
   }
 
+  /** Warns of the keys that look like a slip for a known one. Hosts pass over them in silence. */
+  warnOfMisspelt(node: JsonNode, known: readonly string[]): void {
+    for (const [key, value] of node.entries()) {
+      const meant = known.includes(key) ? null : nearest(key, known);
+      if (meant !== null && !node.get(meant).exists)
+        this.diagnostics.warn(
+          "misspelt-key",
+          `${quote(key)} is not a known key.`,
+          `Did you mean ${quote(meant)}?`,
+          value.keyPlace,
+        );
+    }
+  }
+
   /** The label says what the file should have declared. */
   unreadable(file: string, detail: string, label?: string): void {
     this.capabilities.push({ kind: "unreadable", detail, file, ...(label && { label }) });
@@ -81,22 +109,35 @@ export class Reading {
   /** The file or folder that a declared path names, or null with a warning. */
   resolve(node: JsonNode): string | null {
     const written = typeof node.value === "string" ? node.value.replace(/^\s*\$\{\w*PLUGIN_ROOT\}/, ".") : "";
-    const path = normalizePath(written);
+    // Cursor allows a pattern for a folder's contents.
+    const path = normalizePath(this.file(written) ? written : written.replace(/\/\*[^]*$/, ""));
     // Other hosts take the path to the letter, stray spaces and backslashes included.
     const file = this.file(posix.normalize(written)) ?? (path === null ? undefined : this.file(path));
     if (file) return file.path;
     if (path !== null && this.children(path).length > 0) return path;
     const [code, fault] =
       path === null ? ["path-outside", "leaves the plugin"] : ["path-missing", "is not in the plugin"];
-    const hint = "Give a path from the plugin's folder to something inside it.";
+    const hint = this.missingPathHint(path ?? "", "Give a path from the plugin's folder to something inside it.");
     this.diagnostics.warn(code, `${quote(node.value)} ${fault}, and is ignored.`, hint, node.place);
     return null;
   }
 
-  /** The configurations of one kind: the default file, then each named file or inline object. */
-  configurations(label: string, defaultFile: string, nodes: JsonNode[]): JsonNode[] {
+  missingPathHint(path: string, otherwise: string): string {
+    const neighbours = this.children(splitPath(path)[0]);
+    const name =
+      neighbours.length > MOST_NEIGHBOURS
+        ? null
+        : nearest(
+            splitPath(path)[1],
+            neighbours.map((each) => splitPath(each)[1]),
+          );
+    return name === null ? otherwise : `Did you mean ${quote(joinPath(splitPath(path)[0], name))}?`;
+  }
+
+  /** The configurations of one kind: the first default file that is there, then each named file or inline object. */
+  configurations(label: string, defaultFiles: string[], nodes: JsonNode[]): JsonNode[] {
     const named = nodes.flatMap((node) => (typeof node.value === "string" ? this.namedFile(node, label) : node) ?? []);
-    const parts = new Set([this.file(defaultFile)?.path ?? defaultFile, ...named]);
+    const parts = new Set([...defaultFiles.flatMap((path) => this.file(path)?.path ?? []).slice(0, 1), ...named]);
     return [...parts].flatMap((part) => (typeof part === "string" ? this.json(part, { label }) : part) ?? []);
   }
 

@@ -1,11 +1,13 @@
 import { isObject, type JsonNode } from "../json/json-node.ts";
 import type { Capability, Components } from "../model.ts";
 import { compareText, quote } from "../text.ts";
-import { addressOf, commandLine } from "./command-line.ts";
+import { checkScripts } from "./check-scripts.ts";
+import { addressOf, commandLine, otherCommands } from "./command-line.ts";
 import type { Reading } from "./reading.ts";
 
 type ServerKind = "mcp" | "lsp";
 
+const SERVER_KEYS = ["type", "command", "args", "env", "cwd", "url", "headers", "extensionToLanguage", "envFile"];
 const BUNDLE = /\.(mcpb|dxt)$/i;
 
 export function readServers(reading: Reading, kind: ServerKind): Components["mcpServers"] {
@@ -18,12 +20,14 @@ export function readServers(reading: Reading, kind: ServerKind): Components["mcp
   const servers = new Map<string, string>();
   for (const configuration of reading.configurations(
     key,
-    `.${kind}.json`,
+    reading.layout[kind],
     declared.filter((node) => !isBundle(node)),
   )) {
     for (const [name, server] of serversIn(reading, configuration, [key, `${kind}_servers`, "servers"])) {
       const capabilities = serverCapabilities(kind, name, server);
       reading.capabilities.push(...capabilities);
+      reading.warnOfMisspelt(server, SERVER_KEYS);
+      checkScripts(reading, server, "server");
       if (isObject(server.value)) servers.set(name, server.file);
       const fault = capabilities.find((capability) => capability.kind === "unreadable");
       if (fault)
@@ -53,9 +57,25 @@ function serversIn(reading: Reading, configuration: JsonNode, wrappers: string[]
 
 export function serverCapabilities(kind: ServerKind, label: string, server: JsonNode): Capability[] {
   const { file } = server;
-  const details = [commandLine(server), addressOf(server), server.get("headersHelper").text].flatMap(
-    (detail) => detail ?? [],
-  );
+  const details = [
+    commandLine(server),
+    addressOf(server),
+    server.get("headersHelper").text,
+    ...otherCommands(server),
+  ].flatMap((detail) => detail ?? []);
   if (details.length > 0) return details.map((detail) => ({ kind, detail, file, label }));
   return [{ kind: "unreadable", detail: `The server ${quote(label)} has no command or address.`, file }];
+}
+
+/** Codex's connectors, which are MCP servers that it knows by id. */
+export function appCapabilities(reading: Reading): Capability[] {
+  return reading
+    .configurations("apps", reading.layout.apps, reading.declared("apps"))
+    .flatMap((node) => node.get("apps").entries())
+    .map(([label, app]) => ({
+      kind: "mcp",
+      detail: `app ${app.get("id").text ?? quote(app.value)}`,
+      file: app.file,
+      label,
+    }));
 }

@@ -1,12 +1,14 @@
 import { pipeline, Readable } from "node:stream";
 import { pipeline as pipe } from "node:stream/promises";
 import { constants, createGunzip, createGzip } from "node:zlib";
-import { extract, pack } from "tar-stream";
+import { extract, pack, type Header } from "tar-stream";
 import { errorMessage, isPlugportError, PlugportError } from "../errors.ts";
 import { LIMITS, limitError } from "../limits.ts";
 import { quote } from "../text.ts";
 import { filesByPath, pluginFile, type PluginFile, type PluginFiles } from "./files.ts";
-import { createAdmission } from "./paths.ts";
+import { memoryTree, type HeldFile } from "./memory-tree.ts";
+import { createAdmission, unsafePath } from "./paths.ts";
+import type { Tree } from "./tree.ts";
 
 /** Room for each file's header, long name and padding. */
 const TAR_OVERHEAD = LIMITS.pluginFiles * 4096;
@@ -32,12 +34,31 @@ export function packArchive(files: AsyncIterable<Omit<PluginFile, "hash">>): Rea
   return pipeline(Readable.from(tar), createGzip({ level: constants.Z_BEST_SPEED, chunkSize: CHUNK_BYTES }), () => {});
 }
 
-/** Reads a gzipped tar into memory. Nothing in it is trusted: only plain files within the limits get through. */
+/** Reads a release's archive into memory. Nothing in it is trusted: only plain files within the limits get through. */
 export async function unpackArchive(gzipped: AsyncIterable<Uint8Array>): Promise<PluginFiles> {
+  const files = await unpack(gzipped, ({ name, type }) => {
+    if (type !== "file") throw badArchive(`${quote(name)} is not a plain file`);
+    return name;
+  });
+  return filesByPath(files.map(({ path, bytes, executable }) => pluginFile(path, bytes, executable)));
+}
+
+/** Reads an npm tarball, without the one folder that encloses its files. */
+export async function unpackPackage(gzipped: AsyncIterable<Uint8Array>): Promise<Tree> {
+  const files = await unpack(gzipped, ({ name, type }) => {
+    if (type !== "file" && type !== "symlink") throw badArchive(`${quote(name)} is not a plain file`);
+    const [folder, ...names] = name.split("/").filter((part) => part !== ".");
+    if (!folder || folder === ".." || names.length === 0) throw unsafePath(name, "is not in the package's folder");
+    return names.join("/");
+  });
+  return memoryTree(files);
+}
+
+async function unpack(gzipped: AsyncIterable<Uint8Array>, pathOf: (header: Header) => string): Promise<HeldFile[]> {
   const tar = extract();
   try {
     const [files] = await Promise.all([
-      readEntries(tar),
+      readEntries(tar, pathOf),
       pipe(gzipped, createGunzip({ chunkSize: CHUNK_BYTES }), withinLimit, tar),
     ]);
     return files;
@@ -47,15 +68,15 @@ export async function unpackArchive(gzipped: AsyncIterable<Uint8Array>): Promise
   }
 }
 
-async function readEntries(tar: ReturnType<typeof extract>): Promise<PluginFiles> {
+async function readEntries(tar: ReturnType<typeof extract>, pathOf: (header: Header) => string): Promise<HeldFile[]> {
   const admit = createAdmission();
-  const files: PluginFile[] = [];
+  const files: HeldFile[] = [];
   try {
     for await (const entry of tar) {
-      const { name, type, size, mode } = entry.header;
+      const { type, size, mode, linkname } = entry.header;
+      let path: string | null = null;
       try {
-        if (type !== "file" && type !== "directory") throw badArchive(`${quote(name)} is not a plain file`);
-        if (type === "file") admit(name, size);
+        if (type !== "directory") admit((path = pathOf(entry.header)), size + (linkname?.length ?? 0));
       } catch (error) {
         // Leaving the loop would close the stream first, and the cause would be lost behind "premature close".
         if (error instanceof Error) tar.destroy(error);
@@ -63,12 +84,15 @@ async function readEntries(tar: ReturnType<typeof extract>): Promise<PluginFiles
       }
       const chunks: Uint8Array[] = [];
       for await (const chunk of entry) if (chunk instanceof Uint8Array) chunks.push(chunk);
-      if (type === "file") files.push(pluginFile(name, Buffer.concat(chunks), (mode & 0o100) !== 0));
+      if (path === null) continue;
+      const isLink = type === "symlink";
+      const bytes = isLink ? Buffer.from(linkname ?? "") : Buffer.concat(chunks);
+      files.push({ path, kind: isLink ? "link" : "file", bytes, executable: (mode & 0o100) !== 0 });
     }
   } finally {
     tar.destroy();
   }
-  return filesByPath(files);
+  return files;
 }
 
 async function* withinLimit(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
@@ -84,6 +108,6 @@ function badArchive(reason: string): PlugportError {
   return new PlugportError(
     "bad-archive",
     `The archive cannot be read: ${reason}.`,
-    "Try again. If it fails the same way, tell the registry's operator.",
+    "Try again. If it fails the same way, tell whoever serves it.",
   );
 }

@@ -1,9 +1,14 @@
 import type { Diagnostics } from "../diagnostics.ts";
-import { enforceLimit } from "../limits.ts";
+import { enforceLimit, LIMITS } from "../limits.ts";
 import { quote } from "../text.ts";
 import { filesByPath, pluginFile, type PluginFiles } from "./files.ts";
 import { createAdmission, joinPath } from "./paths.ts";
 import { locate, type Located, type NotLocated, type Tree } from "./tree.ts";
+
+interface FoundFile {
+  path: string;
+  target: Located;
+}
 
 const LEFT_OUT: Record<NotLocated["kind"], [code: string, reason: string, hint: string]> = {
   missing: ["link-dangles", "it links to something that is not there", "Commit its target, or remove the link."],
@@ -14,8 +19,16 @@ const LEFT_OUT: Record<NotLocated["kind"], [code: string, reason: string, hint: 
 
 /** Reads everything under a folder of the tree, with each link replaced by its target. */
 export async function collectFiles(tree: Tree, root: string, diagnostics: Diagnostics): Promise<PluginFiles> {
+  const files = (await findFiles(tree, root, diagnostics)).map(async ({ path, target }) =>
+    pluginFile(path, await tree.read(target.path), target.executable),
+  );
+  return filesByPath(await Promise.all(files));
+}
+
+/** Lists a plugin's files without reading them, so that one past a limit is refused before it takes any memory. */
+export async function findFiles(tree: Tree, root: string, diagnostics: Diagnostics): Promise<FoundFile[]> {
   const admit = createAdmission();
-  const found: { path: string; target: Located }[] = [];
+  const found: FoundFile[] = [];
   let leftOut = 0;
 
   async function walk(path: string, folder: string, outerFolders: string[]): Promise<void> {
@@ -24,6 +37,9 @@ export async function collectFiles(tree: Tree, root: string, diagnostics: Diagno
     const entries = await tree.list(folder);
     // Links can multiply empty folders and bad links without adding one file, so those count too.
     if (entries.size === 0) enforceLimit("pluginFiles", ++leftOut, "The plugin");
+    // Each answer from git is a round trip, so the folders below are asked for together.
+    for (const [name, { kind }] of entries.size > LIMITS.pluginFiles ? [] : entries)
+      if (kind === "folder") tree.list(joinPath(folder, name)).catch(() => {});
     for (const [name, entry] of entries) {
       const [shown, real] = [joinPath(path, name), joinPath(folder, name)];
       let target: Located | NotLocated =
@@ -43,10 +59,7 @@ export async function collectFiles(tree: Tree, root: string, diagnostics: Diagno
   }
 
   await walk("", root, []);
-  const files = found.map(async ({ path, target }) =>
-    pluginFile(path, await tree.read(target.path), target.executable),
-  );
-  return filesByPath(await Promise.all(files));
+  return found;
 }
 
 function holdsAny(folder: string, paths: string[]): boolean {

@@ -7,6 +7,11 @@ export function joinPath(folder: string, name: string): string {
   return folder && name ? `${folder}/${name}` : folder || name;
 }
 
+export function splitPath(path: string): [folder: string, name: string] {
+  const slash = path.lastIndexOf("/");
+  return [path.slice(0, Math.max(slash, 0)), path.slice(slash + 1)];
+}
+
 /** A path as someone typed it, made relative to the root ("" for the root itself). Null if it leaves the root. */
 export function normalizePath(typed: string, from = ""): string | null {
   const slashed = typed.trim().replaceAll("\\", "/");
@@ -45,8 +50,8 @@ export function createAdmission(): (path: string, size: number) => void {
       const key = pathKey(prefix);
       const isFile = prefix === path;
       const rival = claimed.get(key);
-      // Folders that differ by case merge on macOS and lose nothing; files overwrite one another.
-      if (rival && (isFile || rival.isFile)) throw unsafePath(path, `collides with ${quote(rival.path)}`);
+      if (rival && (isFile || rival.isFile || rival.path !== prefix))
+        throw unsafePath(path, `collides with ${quote(rival.path)}`);
       claimed.set(key, { path: prefix, isFile });
     }
   };
@@ -59,6 +64,6 @@ function nameFault(name: string): string | null {
   return Buffer.byteLength(name) > LONGEST_NAME ? `has a name longer than ${LONGEST_NAME} bytes` : null;
 }
 
-function unsafePath(path: string, fault: string): PlugportError {
+export function unsafePath(path: string, fault: string): PlugportError {
   return new PlugportError("unsafe-path", `The path ${quote(path)} ${fault}.`, "Rename or remove it.");
 }

@@ -6,6 +6,8 @@ export interface TreeEntry {
   kind: "file" | "folder" | "link" | "submodule";
   executable: boolean;
   size: number;
+  /** git's name for it, which for a submodule is the recorded commit. */
+  id?: string;
 }
 
 /** Files as git objects or a folder hold them. Paths are relative, "" is the root, and links are not followed. */
@@ -24,6 +26,8 @@ export interface Located extends TreeEntry {
 export interface NotLocated {
   kind: "missing" | "loop" | "outside" | "submodule";
   path: string;
+  /** A submodule's recorded commit, and the rest of the path, which lies in it. */
+  within?: { commit: string | undefined; path: string };
 }
 
 const MOST_LINKS = 40;
@@ -45,7 +49,8 @@ export async function locate(tree: Tree, path: string): Promise<Located | NotLoc
     const next = joinPath(here.path, name);
     const entry = (await tree.list(here.path)).get(name);
     if (!entry) return { kind: "missing", path };
-    if (entry.kind === "submodule") return { kind: "submodule", path: next };
+    if (entry.kind === "submodule")
+      return { kind: "submodule", path: next, within: { commit: entry.id, path: pending.toReversed().join("/") } };
     if (entry.kind !== "link") {
       here = { ...entry, kind: entry.kind, path: next };
       continue;

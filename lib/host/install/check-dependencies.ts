@@ -1,18 +1,20 @@
 import { PlugportError } from "../../format/errors.ts";
 import { nameKey, splitId } from "../../format/identity.ts";
-import type { Dependency } from "../../format/model.ts";
+import type { Dependency, InstallSpec } from "../../format/model.ts";
 import { inRange } from "../../format/range.ts";
 import type { LockedPlugin } from "../../format/stored.ts";
+import { idsOf } from "./resolve-specs.ts";
 import type { State } from "./state.ts";
 
 interface Arrival {
   id: string;
+  spec: InstallSpec;
   locked: LockedPlugin;
 }
 
 /** What was asked for and what its verified files depend on. Whatever else a registry sent along is left out. */
 export function onlyNeeded<T extends Arrival>(arrivals: T[], isAsked: (arrival: T) => boolean): T[] {
-  const byId = new Map(arrivals.map((arrival) => [nameKey(arrival.id), arrival]));
+  const byId = new Map(arrivals.flatMap((arrival) => idsOf(arrival.spec).map((id) => [id, arrival])));
   const needed = new Set(arrivals.filter(isAsked));
   for (const { id, locked } of needed) {
     for (const dependency of locked.dependencies) {
@@ -25,7 +27,7 @@ export function onlyNeeded<T extends Arrival>(arrivals: T[], isAsked: (arrival: 
 
 /** Refuses a version that a plugin which stays in the project cannot work with. */
 export function checkDependants({ plugins }: State, arrivals: Arrival[]): void {
-  const versions = new Map(arrivals.map(({ id, locked }) => [nameKey(id), locked.version]));
+  const versions = new Map(arrivals.flatMap(({ spec, locked }) => idsOf(spec).map((id) => [id, locked.version])));
   for (const [key, { id, locked }] of plugins) {
     if (!locked || versions.has(key)) continue;
     for (const dependency of locked.dependencies) {

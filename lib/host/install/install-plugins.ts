@@ -11,7 +11,7 @@ import type { HostOptions, InstalledPlugin } from "../types.ts";
 import { isApproved } from "./approval.ts";
 import { checkDependants, onlyNeeded } from "./check-dependencies.ts";
 import { describe } from "./describe-plugins.ts";
-import { resolveSpecs } from "./resolve-specs.ts";
+import { heldAs, resolveSpecs } from "./resolve-specs.ts";
 import { changeState, readState, requireTrust } from "./state.ts";
 import { readFromStore, writeToStore } from "./store.ts";
 import { verifyRelease } from "./verify-release.ts";
@@ -37,7 +37,7 @@ export async function installPlugins(
     async ({ spec, request }) => {
       const stored = readFromStore(workspace, spec.id, spec);
       const plugin = stored ?? (await download(workspace, client, spec));
-      return { id: spec.id, request, locked: lockEntry(client.url, spec, plugin), wasStored: stored !== null };
+      return { id: spec.id, spec, request, locked: lockEntry(client.url, spec, plugin), wasStored: stored !== null };
     },
     { concurrency: DOWNLOADS_AT_ONCE },
   );
@@ -46,8 +46,13 @@ export async function installPlugins(
   return changeState(workspace, (state) => {
     const approved = requireTrust(workspace, state);
     checkDependants(state, arrivals);
-    return arrivals.map(({ id, request, locked, wasStored }) => {
-      const earlier = state.plugins.get(nameKey(id));
+    return arrivals.map(({ id, spec, request, locked, wasStored }) => {
+      const earlier = heldAs(state, spec, client.url);
+      const wasApproved = isApproved(state, earlier?.id ?? id, locked);
+      if (earlier && nameKey(earlier.id) !== nameKey(id)) {
+        state.plugins.delete(nameKey(earlier.id));
+        approved.delete(nameKey(earlier.id));
+      }
       // Fetching what the lock already names must not pin it for the whole team.
       const restores = !wasStored && earlier?.locked?.release === locked.release;
       const isPinned = (request?.version && !restores) || earlier?.wanted.version;
@@ -60,7 +65,7 @@ export async function installPlugins(
         enabled: enables || (earlier?.wanted.enabled ?? false),
       };
       state.plugins.set(nameKey(id), { id, wanted, locked });
-      if (enables || isApproved(state, id, locked)) approved.set(nameKey(id), locked.release);
+      if (enables || wasApproved) approved.set(nameKey(id), locked.release);
       return describe(workspace, state, { id, wanted, locked });
     });
   });

@@ -4,7 +4,7 @@ import { JsonNode } from "../../format/json/json-node.ts";
 import { validateInstallSpec } from "../../format/json/validators.js";
 import type { InstallSpec } from "../../format/model.ts";
 import { notARegistry, type RegistryClient } from "../../sources/registry-client.ts";
-import type { State } from "./state.ts";
+import type { ProjectPlugin, State } from "./state.ts";
 
 export interface Planned {
   spec: InstallSpec;
@@ -20,7 +20,7 @@ export async function resolveSpecs(
 ): Promise<Planned[]> {
   const plan = await planFor(client, requests, []);
   const held = plan.flatMap(({ spec, request }) => {
-    const { wanted, locked } = state.plugins.get(nameKey(spec.id)) ?? {};
+    const { wanted, locked } = heldAs(state, spec, client.url) ?? {};
     const version = request ? (request.version ?? wanted?.version) : locked?.version;
     return version && version !== spec.version && wanted?.registry === client.url ? [`${spec.id}@${version}`] : [];
   });
@@ -51,11 +51,23 @@ async function planFor(client: RegistryClient, requests: PluginRequest[], held: 
   }));
 }
 
+/** The plugin as the project holds it, which may be under a name that the same registry says it had before. */
+export function heldAs({ plugins }: State, spec: InstallSpec, registry: string): ProjectPlugin | undefined {
+  const [own, ...formers] = idsOf(spec).map((id) => plugins.get(id));
+  return own ?? formers.find((former) => former?.wanted.registry === registry);
+}
+
+/** In lower case, with today's first. A plugin can be renamed only within its marketplace. */
+export function idsOf({ id, renamedFrom = [] }: Pick<InstallSpec, "id" | "renamedFrom">): string[] {
+  return [id, ...renamedFrom]
+    .map(nameKey)
+    .filter((each) => splitId(each).marketplace === splitId(nameKey(id)).marketplace);
+}
+
 function answers(spec: InstallSpec, request: PluginRequest): boolean {
-  const { marketplace, name } = splitId(nameKey(spec.id));
+  const { marketplace } = splitId(spec.id);
   return (
-    name === nameKey(request.name) &&
-    marketplace === nameKey(request.marketplace ?? marketplace) &&
+    idsOf(spec).includes(nameKey(`${request.marketplace ?? marketplace}/${request.name}`)) &&
     spec.version === (request.version ?? spec.version)
   );
 }

@@ -20,16 +20,10 @@ export function verifyRelease(id: string, pinned: PinnedRelease, files: PluginFi
     releaseHash(pinned) === release &&
     versionCandidates(declaredVersion, release).includes(version);
   if (!holds) return null;
-  if (format !== "claude")
-    throw new PlugportError(
-      "unsupported-format",
-      `${id} is in the ${format} format, which this host cannot load.`,
-      "Upgrade Plugport.",
-    );
 
   const diagnostics = new Diagnostics();
   const entry = JsonNode.of({ ...pinned.entry, version: declaredVersion }, ENTRY_FILE);
-  const plugin = readPlugin({ name: splitId(id).name, files, entry, folder: "", diagnostics });
+  const plugin = readPlugin({ name: splitId(id).name, files, entry, folder: "", diagnostics }, format);
   const fault = diagnostics.list.find(({ severity }) => severity === "error");
   if (fault) throw new PlugportError(fault.code, `${id} cannot be read: ${fault.message}`, fault.hint);
   return plugin?.release === release ? plugin : null;

@@ -54,6 +54,10 @@ function activateOrExplain(
         `See what it runs with \`plugport show ${id}\`, then run \`plugport enable ${id}\`.`,
       );
     }
+    if (loaded.format !== "claude") {
+      const message = `${id} is in the ${loaded.format} format, which this host installs but does not run.`;
+      throw new PlugportError("unsupported-format", message, `Run \`plugport disable ${id}\`.`);
+    }
     const places = {
       root: pluginFolder(workspace, id, release),
       data: join(workspace.home, "data", nameKey(id)),
@@ -67,7 +71,7 @@ function activateOrExplain(
       verdict: "ask",
       reason: `${id} is enabled but not running. ${diagnostic.message} ${diagnostic.hint}`,
     } as const;
-    const isGuard = capabilities?.some(mayGuard) ?? true;
+    const isGuard = wanted.locked?.format !== "claude" || (capabilities?.some(mayGuard) ?? true);
     return {
       skills: [],
       commands: [],

@@ -2,15 +2,18 @@ import { and, eq, sql } from "drizzle-orm";
 import type { Connection, Database } from "../../../db/database.ts";
 import { placeholders, prepared } from "../../../db/prepared.ts";
 import { blobs, contents, files } from "../../../db/schema.ts";
-import { groupCapabilities } from "../../format/capability-wording.ts";
+import { countRuns } from "../../format/capability-wording.ts";
+import type { ReadPlugin } from "../../format/plugin/read-folder.ts";
 import { READER_REVISION, type Plugin } from "../../format/plugin/read-plugin.ts";
-import type { PluginFile, PluginFiles } from "../../format/tree/files.ts";
+import type { PluginFile } from "../../format/tree/files.ts";
 import { compress } from "./compression.ts";
 
 export interface ContentWriter {
-  add(plugin: Plugin, pluginFiles: PluginFiles): Promise<void>;
+  add(read: ReadPlugin): Promise<void>;
   flush(): Promise<void>;
 }
+
+type Content = Plugin & Pick<ReadPlugin, "findings">;
 
 const BATCH_BYTES = 8 * 1024 * 1024;
 const BATCH_PLUGINS = 200;
@@ -53,6 +56,9 @@ const upsertContent = prepared((connection) =>
         "entry",
         "capabilities",
         "components",
+        "tokens",
+        "hosts",
+        "findings",
       ),
     )
     .onConflictDoUpdate({
@@ -64,13 +70,16 @@ const upsertContent = prepared((connection) =>
         dependencies: sql`excluded.dependencies`,
         capabilities: sql`excluded.capabilities`,
         components: sql`excluded.components`,
+        tokens: sql`excluded.tokens`,
+        hosts: sql`excluded.hosts`,
+        findings: sql`excluded.findings`,
       },
     }),
 );
 
 /** Stores plugins in batches, so that neither memory nor one transaction grows with the marketplace. */
 export function createContentWriter(db: Database): ContentWriter {
-  let batch: [Plugin, PluginFile[]][] = [];
+  let batch: [Content, PluginFile[]][] = [];
   const digests = new Set<string>();
   let newBlobs = new Map<string, Buffer>();
   let batchBytes = 0;
@@ -84,7 +93,7 @@ export function createContentWriter(db: Database): ContentWriter {
     [batch, newBlobs, batchBytes] = [[], new Map(), 0];
   }
 
-  async function add(plugin: Plugin, pluginFiles: PluginFiles): Promise<void> {
+  async function add({ plugin, findings, files: pluginFiles }: ReadPlugin): Promise<void> {
     const [known] = await findContent(db.read).execute({ hash: plugin.release, name: plugin.name });
     if (known?.readerRevision === READER_REVISION) return;
     // Entries that share a folder share its files.
@@ -95,19 +104,17 @@ export function createContentWriter(db: Database): ContentWriter {
       if (newBlobs.has(hash) || (await findBlob(db.read).execute({ hash })).length > 0) continue;
       newBlobs.set(hash, await compress(bytes));
     }
-    batch.push([plugin, newFiles]);
+    batch.push([{ ...plugin, findings }, newFiles]);
     if (batchBytes > BATCH_BYTES || batch.length >= BATCH_PLUGINS) await flush();
   }
 
   return { add, flush };
 }
 
-async function insertPlugin(transaction: Connection, plugin: Plugin, pluginFiles: PluginFile[]): Promise<void> {
+async function insertPlugin(transaction: Connection, plugin: Content, pluginFiles: PluginFile[]): Promise<void> {
   for (const { path, hash, executable, bytes } of pluginFiles) {
     await insertFile(transaction).execute({ digest: plugin.digest, path, hash, executable, size: bytes.length });
   }
-  const runs = Object.fromEntries(
-    groupCapabilities(plugin.capabilities).map(({ kind, items }) => [kind, items.length]),
-  );
+  const runs = countRuns(plugin.capabilities);
   await upsertContent(transaction).execute({ ...plugin, hash: plugin.release, readerRevision: READER_REVISION, runs });
 }

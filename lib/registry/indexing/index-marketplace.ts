@@ -5,36 +5,36 @@ import { PlugportError } from "../../format/errors.ts";
 import { nameKey } from "../../format/identity.ts";
 import { readMarketplace } from "../../format/marketplace/read-marketplace.ts";
 import { READER_REVISION } from "../../format/plugin/read-plugin.ts";
-import type { IndexReport, Progress } from "../../format/reports.ts";
 import { formatSource, sourceOrigin, type Source } from "../../format/source.ts";
+import { createFetcher, type Fetcher } from "../../sources/fetcher.ts";
 import { openSource, type Snapshot } from "../../sources/open-source.ts";
+import { policyFor } from "../../sources/policy/source-policy.ts";
+import { insertJob } from "../jobs/enqueue-job.ts";
 import { marketplaceNotFound } from "../marketplaces/get-marketplaces.ts";
 import { claimName, requireListedRow, type MarketplaceRow } from "../marketplaces/marketplace-row.ts";
 import type { Registry } from "../registry.ts";
 import { publishEntries } from "./publish-entries.ts";
+import { havePinsMoved, loadRemoteEntries, saveRemoteEntries } from "./remote-entries.ts";
+import type { Run } from "./run.ts";
 import { stageEntries } from "./stage-entries.ts";
-
-export interface Run {
-  jobId: number;
-  signal: AbortSignal;
-  onProgress(progress: Progress): void;
-  /** Called inside the transaction that makes the run visible; throwing undoes it. */
-  finish(transaction: Connection, report: IndexReport): Promise<void>;
-}
 
 /** One run: fetch, read and store unseen, then publish in one transaction. A failure changes nothing that is visible. */
 export async function indexMarketplace(registry: Registry, request: IndexRequest, run: Run): Promise<void> {
   const { db } = registry;
   const known = await findTarget(db.read, request);
   const source = sourceOf(request, known);
-  const snapshot = await openSource(source, {
-    ...registry,
+  const fetcher = createFetcher({
+    cacheFolder: registry.cacheFolder,
     signal: run.signal,
     onProgress: (done, total) => run.onProgress({ step: "fetching", done, total }),
   });
-  if (request.kind === "sync" && known && isUnchanged(known, snapshot)) return repeatReport(registry, known.name, run);
+  const snapshot = await openSource(source, fetcher, registry.builtinFolder);
+  if (request.kind !== "add" && known && (await isUnchanged(registry, known, { snapshot, fetcher, request })))
+    return recordNoChange(registry, request, run);
 
-  const tree = await snapshot.openTree();
+  const { commit } = snapshot;
+  const { credentialed, openTree } = await snapshot.fetch();
+  const tree = await openTree();
   try {
     const file = await readMarketplace(tree, snapshot.start);
     const name = known?.name ?? request.name ?? file.name;
@@ -45,17 +45,24 @@ export async function indexMarketplace(registry: Registry, request: IndexRequest
         'Add "name" to its file, or give one with --name NAME.',
       );
     await claimName(db.read, name, source);
-    const staged = await stageEntries(db, tree, file.entries, run);
+    const staged = await stageEntries(tree, file.entries, {
+      db,
+      run,
+      fetcher,
+      policy: policyFor(registry.sourcePolicy, source, credentialed),
+      marketplace: { source, commit, credentialed },
+      previous: known ? await loadRemoteEntries(db.read, known.id) : [],
+    });
 
     run.onProgress({ step: "publishing", done: 0, total: 0 });
     await db.write(async (transaction) => {
       // Checked again, because the name may have been taken or removed while the files were read.
-      const row = await (request.kind === "sync"
-        ? requireListedRow(transaction, name)
-        : claimName(transaction, name, source));
-      const { commit, credentialed } = snapshot;
+      const row = await (request.kind === "add"
+        ? claimName(transaction, name, source)
+        : requireListedRow(transaction, name));
       const values = {
-        ...succeeded(run),
+        ...succeeded(),
+        jobId: run.jobId,
         name: row?.name ?? name,
         key: nameKey(name),
         origin: sourceOrigin(source),
@@ -75,17 +82,22 @@ export async function indexMarketplace(registry: Registry, request: IndexRequest
         .onConflictDoUpdate({ target: marketplaces.key, set: values })
         .returning();
       if (!saved) throw new Error("The marketplace was not stored");
-      const outcome = await publishEntries(transaction, saved, staged, file.brokenFiles);
+      const outcome = await publishEntries(transaction, saved, staged.entries, file);
+      await saveRemoteEntries(transaction, saved.id, staged.remote);
+      const hasNews = outcome.plugins.some(({ change }) => change === "added" || change === "updated");
+      if (hasNews || request.kind !== "poll" || row?.readerRevision !== READER_REVISION)
+        await insertJob(transaction, { kind: "history", name: saved.name }, source);
+      const { diagnostics } = file;
       await run.finish(transaction, {
         marketplace: saved.name,
         commit,
         private: credentialed,
         ...outcome,
-        diagnostics: file.diagnostics,
+        diagnostics,
       });
     });
   } finally {
-    tree.close?.();
+    tree.close();
   }
 }
 
@@ -101,11 +113,11 @@ export async function findTarget(connection: Connection, request: IndexRequest):
         request.kind === "add" ? eq(marketplaces.origin, sourceOrigin(request.source)) : undefined,
       ),
     );
-  return rows.find((row) => request.kind === "sync" || formatSource(row.source) === formatSource(request.source));
+  return rows.find((row) => request.kind !== "add" || formatSource(row.source) === formatSource(request.source));
 }
 
 function sourceOf(request: IndexRequest, known: MarketplaceRow | undefined): Source {
-  if (request.kind === "sync") {
+  if (request.kind !== "add") {
     if (!known) throw marketplaceNotFound(request.name);
     return known.source;
   }
@@ -115,24 +127,41 @@ function sourceOf(request: IndexRequest, known: MarketplaceRow | undefined): Sou
     : source;
 }
 
-function isUnchanged(row: MarketplaceRow, { commit, credentialed }: Snapshot): boolean {
-  return (
-    commit !== null && commit === row.commit && credentialed === row.private && row.readerRevision === READER_REVISION
-  );
+async function isUnchanged(
+  { db, sourcePolicy }: Registry,
+  row: MarketplaceRow,
+  { snapshot, fetcher, request }: { snapshot: Snapshot; fetcher: Fetcher; request: IndexRequest },
+): Promise<boolean> {
+  const { commit, credentialed } = snapshot;
+  if (commit === null || commit !== row.commit || row.readerRevision !== READER_REVISION) return false;
+  if ((credentialed ?? row.private) !== row.private) return false;
+  const policy = policyFor(sourcePolicy, row.source, row.private);
+  return !(await havePinsMoved(await loadRemoteEntries(db.read, row.id), fetcher, policy, request.kind === "poll"));
 }
 
-async function repeatReport({ db }: Registry, name: string, run: Run): Promise<void> {
+/** Someone who asked gets the last report again. A poll leaves only its time. */
+async function recordNoChange({ db }: Registry, request: { kind: string; name: string }, run: Run): Promise<void> {
   await db.write(async (transaction) => {
-    const row = await requireListedRow(transaction, name);
+    const row = await requireListedRow(transaction, request.name);
+    const isRow = eq(marketplaces.id, row.id);
+    if (request.kind === "poll") {
+      await transaction.update(marketplaces).set(succeeded()).where(isRow);
+      return run.finish(transaction, null);
+    }
     const [last] = await transaction.select({ report: jobs.report }).from(jobs).where(eq(jobs.id, row.jobId));
-    if (!last?.report) throw new Error(`The last report of ${name} is missing`);
+    if (!last?.report) throw new Error(`The last report of ${row.name} is missing`);
     for (const entry of last.report.plugins) if (entry.status === "ok") entry.change = "unchanged";
-    await transaction.update(marketplaces).set(succeeded(run)).where(eq(marketplaces.id, row.id));
-    await run.finish(transaction, { ...last.report, delisted: [] });
+    await transaction
+      .update(marketplaces)
+      .set({ ...succeeded(), jobId: run.jobId })
+      .where(isRow);
+    // It does nothing, unless the last walk failed.
+    await insertJob(transaction, { kind: "history", name: row.name }, row.source);
+    await run.finish(transaction, { ...last.report, delisted: [], renamed: [] });
   });
 }
 
-function succeeded({ jobId }: Run): Pick<MarketplaceRow, "jobId" | "lastAttemptAt" | "lastSuccessAt" | "error"> {
+function succeeded(): Pick<MarketplaceRow, "lastAttemptAt" | "lastSuccessAt" | "error"> {
   const now = new Date().toISOString();
-  return { jobId, lastAttemptAt: now, lastSuccessAt: now, error: null };
+  return { lastAttemptAt: now, lastSuccessAt: now, error: null };
 }

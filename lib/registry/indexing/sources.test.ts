@@ -10,15 +10,15 @@ import {
   link,
   MARKETPLACE,
   marketplaceOf,
+  within,
   writeFiles,
+  type Files,
 } from "../../testing/repository.ts";
 
 const FILES = {
   ...marketplaceOf({ p: { "run.sh": executable("true\r\n"), "é 語.md": link("../../common.md") } }),
   "common.md": "Shared",
 };
-const within = (folder: string, files: object) =>
-  Object.fromEntries(Object.entries(files).map(([path, content]) => [`${folder}/${path}`, content]));
 
 test("every kind of source gives the same release", async () => {
   const { add, get } = await startRegistry();
@@ -82,7 +82,7 @@ test("a tag and a commit are pins, and a branch named like the commit does not w
   const { url } = await serveGit(repository.path);
   for (const ref of ["v1", pinned]) expect((await add(`git+${url}@${ref}`)).report.commit).toBe(pinned);
   expect((await add(`git+${url}@nope`)).error).toMatchObject({
-    code: "fetch-failed",
+    code: "ref-missing",
     hint: expect.stringContaining("branch"),
   });
 });
@@ -98,18 +98,20 @@ test("a plugin in a submodule fails by name, and is never an empty success", asy
 });
 
 test("a sync survives a forced push, a damaged cache and a deleted one, and a dead server displaces nothing", async () => {
-  const { add, sync, get, registry } = await startRegistry();
+  const { add, sync, get, registry, idle } = await startRegistry();
   const repository = createRepository(FILES);
   const server = await serveGit(repository.path);
   await add(server.url);
-  const cached = () => join(registry.cacheFolder, readdirSync(registry.cacheFolder)[0] ?? "");
+  const spoil = (files: Files) =>
+    readdirSync(registry.cacheFolder).forEach((name) => writeFiles(join(registry.cacheFolder, name), files));
   const mishaps = [
     () => repository.git("checkout", "--quiet", "--orphan", "rewritten"),
-    () => writeFiles(cached(), { "shallow.lock": "" }),
-    () => writeFiles(cached(), { HEAD: null }),
+    () => spoil({ "shallow.lock": "" }),
+    () => spoil({ HEAD: null }),
     () => rmSync(registry.cacheFolder, { recursive: true }),
   ];
   for (const [at, mishap] of mishaps.entries()) {
+    await idle();
     mishap();
     const commit = repository.commit({ "plugins/p/count": String(at) });
     expect(await sync()).toMatchObject({ error: null, report: { commit } });

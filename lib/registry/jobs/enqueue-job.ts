@@ -1,5 +1,6 @@
 import { and, desc, eq, inArray, lt, notInArray } from "drizzle-orm";
-import { jobs, marketplaces, type IndexRequest } from "../../../db/schema.ts";
+import type { Connection } from "../../../db/database.ts";
+import { jobs, marketplaces, type JobRequest } from "../../../db/schema.ts";
 import type { Job } from "../../format/reports.ts";
 import { formatSource, sourceOrigin, type Source } from "../../format/source.ts";
 import type { Registry } from "../registry.ts";
@@ -7,43 +8,48 @@ import { JOB } from "./get-job.ts";
 
 const FINISHED_KEPT_MS = 60 * 60 * 1000;
 
-/** An equal request that has not begun is shared. A running one is not: it may have fetched before this request. */
-export async function enqueueJob(registry: Registry, request: IndexRequest, source: Source): Promise<Job> {
-  const origin = sourceOrigin(source);
+export async function enqueueJob(registry: Registry, request: JobRequest, source: Source): Promise<Job> {
   const job = await registry.db.write(async (transaction) => {
-    const reported = transaction
-      .select({ id: marketplaces.jobId })
-      .from(marketplaces)
-      .where(eq(marketplaces.removed, false));
-    await transaction
-      .delete(jobs)
-      .where(
-        and(
-          inArray(jobs.status, ["succeeded", "failed"]),
-          lt(jobs.until, Date.now() - FINISHED_KEPT_MS),
-          notInArray(jobs.id, reported),
-        ),
-      );
-
-    const [last] = await transaction
-      .select({ job: JOB, request: jobs.request })
-      .from(jobs)
-      .where(and(eq(jobs.status, "queued"), eq(jobs.origin, origin)))
-      .orderBy(desc(jobs.id))
-      .limit(1);
-    if (last && JSON.stringify(last.request) === JSON.stringify(request)) return last.job;
-    const values = {
-      status: "queued",
-      origin,
-      source: formatSource(source),
-      request,
-      claims: 0,
-      deaths: 0,
-      until: 0,
-    } as const;
-    return (await transaction.insert(jobs).values(values).returning(JOB))[0];
+    await forgetOldJobs(transaction);
+    return insertJob(transaction, request, source);
   });
-  if (!job) throw new Error("The job was not stored");
   registry.onJobQueued();
   return job;
+}
+
+/** An equal request that has not begun is shared. A running one is not: it may have fetched before this request. */
+export async function insertJob(transaction: Connection, request: JobRequest, source: Source): Promise<Job> {
+  // A walk through history has a lane of its own, so that no sync waits for it.
+  const origin = `${request.kind === "history" ? "history of " : ""}${sourceOrigin(source)}`;
+  const [last] = await transaction
+    .select({ job: JOB, request: jobs.request })
+    .from(jobs)
+    .where(and(eq(jobs.status, "queued"), eq(jobs.origin, origin)))
+    .orderBy(desc(jobs.id))
+    .limit(1);
+  if (last && JSON.stringify(last.request) === JSON.stringify(request)) return last.job;
+  // A poll would keep a person's request waiting behind every other poll.
+  if (last?.request.kind === "poll" && request.kind !== "poll")
+    await transaction.delete(jobs).where(eq(jobs.id, last.job.id));
+  const values = {
+    status: "queued",
+    origin,
+    source: formatSource(source),
+    request,
+    claims: 0,
+    deaths: 0,
+    until: 0,
+  } as const;
+  const [job] = await transaction.insert(jobs).values(values).returning(JOB);
+  if (!job) throw new Error("The job was not stored");
+  return job;
+}
+
+export async function forgetOldJobs(transaction: Connection): Promise<void> {
+  const reported = transaction
+    .select({ id: marketplaces.jobId })
+    .from(marketplaces)
+    .where(eq(marketplaces.removed, false));
+  const isOld = and(inArray(jobs.status, ["succeeded", "failed"]), lt(jobs.until, Date.now() - FINISHED_KEPT_MS));
+  await transaction.delete(jobs).where(and(isOld, notInArray(jobs.id, reported)));
 }

@@ -6,13 +6,15 @@ export type ClaimedJob = Pick<typeof jobs.$inferSelect, "id" | "claims" | "death
 
 export const LEASE_MS = 10_000;
 
+const PATIENCE: Record<ClaimedJob["request"]["kind"], number> = { add: 0, sync: 0, poll: 1, history: 2 };
+
 /** Another worker has taken the job over, so this one must leave it alone. */
 export class LeaseLost extends Error {}
 
-/** Takes the oldest job whose origin no other job is ahead on, or takes over one whose worker has died. */
+/** Takes the most urgent job whose origin no other job is ahead on, or takes over one whose worker has died. */
 export async function claimJob(
   db: Database,
-  wants: (id: number) => boolean = () => true,
+  wants: (job: ClaimedJob) => boolean = () => true,
 ): Promise<ClaimedJob | undefined> {
   // An idle worker looks often, and should not take the write lock to find nothing.
   if (!(await nextJob(db.read, wants))) return undefined;
@@ -44,7 +46,7 @@ export async function updateJob(
 
 async function nextJob(
   connection: Connection,
-  wants: (id: number) => boolean,
+  wants: (job: ClaimedJob) => boolean,
 ): Promise<(ClaimedJob & { status: string }) | undefined> {
   const { id, claims, deaths, request, status, origin, until } = jobs;
   const open = await connection
@@ -53,9 +55,10 @@ async function nextJob(
     .where(inArray(status, ["queued", "running"]))
     .orderBy(id);
   const origins = new Set<string>();
-  return open.find((job) => {
+  const ready = open.filter((job) => {
     const isFirst = !origins.has(job.origin);
     origins.add(job.origin);
-    return isFirst && (job.status === "queued" || job.until < Date.now()) && wants(job.id);
+    return isFirst && (job.status === "queued" || job.until < Date.now()) && wants(job);
   });
+  return ready.toSorted((a, b) => PATIENCE[a.request.kind] - PATIENCE[b.request.kind])[0];
 }

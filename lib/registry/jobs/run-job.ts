@@ -2,7 +2,9 @@ import { eq } from "drizzle-orm";
 import { marketplaces } from "../../../db/schema.ts";
 import { errorMessage, isPlugportError, PlugportError } from "../../format/errors.ts";
 import type { Failure, Progress } from "../../format/reports.ts";
+import { addEarlierVersions } from "../history/add-earlier-versions.ts";
 import { findTarget, indexMarketplace } from "../indexing/index-marketplace.ts";
+import type { Run } from "../indexing/run.ts";
 import type { Registry } from "../registry.ts";
 import { LEASE_MS, LeaseLost, updateJob, type ClaimedJob } from "./lease.ts";
 
@@ -32,13 +34,17 @@ export async function runJob(registry: Registry, job: ClaimedJob, stopping: Abor
         "Check the server's memory and log, then try again.",
       );
     }
-    await indexMarketplace(registry, job.request, {
+    const { request } = job;
+    const run: Run = {
       jobId: job.id,
       signal,
       onProgress: (next) => void (progress = next),
       finish: (transaction, report) =>
         updateJob(transaction, job, { status: "succeeded", report, progress: null, until: Date.now() }),
-    });
+    };
+    await (request.kind === "history"
+      ? addEarlierVersions(registry, request.name, run)
+      : indexMarketplace(registry, request, run));
   } catch (error) {
     const settled = stopping.aborted
       ? db.write((transaction) => updateJob(transaction, job, { status: "queued", progress: null }))
@@ -63,7 +69,7 @@ async function recordFailure({ db }: Registry, job: ClaimedJob, cause: unknown):
       };
   await db.write(async (transaction) => {
     await updateJob(transaction, job, { status: "failed", error, progress: null, until: Date.now() });
-    const row = await findTarget(transaction, job.request);
+    const row = job.request.kind === "history" ? undefined : await findTarget(transaction, job.request);
     if (!row) return;
     await transaction
       .update(marketplaces)

@@ -1,5 +1,6 @@
 import type { Registry } from "../registry.ts";
-import { claimJob } from "./lease.ts";
+import { claimJob, type ClaimedJob } from "./lease.ts";
+import { queuePolls } from "./queue-polls.ts";
 import { runJob } from "./run-job.ts";
 
 export interface Worker {
@@ -14,13 +15,22 @@ const JOBS_AT_ONCE = 4;
 
 export function startWorker(registry: Registry): Worker {
   const stopping = new AbortController();
-  const running = new Map<number, Promise<void>>();
+  const running = new Map<number, { kind: ClaimedJob["request"]["kind"]; run: Promise<void> }>();
   let claiming = Promise.resolve();
+
+  /** One place is always left for a person's request, and history takes one at most. */
+  function hasRoomFor({ id, request: { kind } }: ClaimedJob): boolean {
+    // A large plugin can keep this process too busy to renew its own lease in time.
+    if (running.has(id)) return false;
+    if (kind === "add" || kind === "sync") return true;
+    return (
+      running.size < JOBS_AT_ONCE - 1 && (kind === "poll" || ![...running.values()].some((job) => job.kind === kind))
+    );
+  }
 
   async function fill(): Promise<void> {
     while (running.size < JOBS_AT_ONCE && !stopping.signal.aborted) {
-      // A large plugin can keep this process too busy to renew its own lease in time.
-      const job = await claimJob(registry.db, (id) => !running.has(id));
+      const job = await claimJob(registry.db, hasRoomFor);
       if (!job) return;
       const run = runJob(registry, job, stopping.signal)
         .catch(console.error)
@@ -28,15 +38,20 @@ export function startWorker(registry: Registry): Worker {
           running.delete(job.id);
           wake();
         });
-      running.set(job.id, run);
+      running.set(job.id, { kind: job.request.kind, run });
     }
+  }
+
+  function look(): void {
+    claiming = claiming.then(() => queuePolls(registry)).catch(console.error);
+    wake();
   }
 
   function wake(): void {
     claiming = claiming.then(fill).catch(console.error);
   }
 
-  const timer = setInterval(wake, LOOK_EVERY_MS).unref();
+  const timer = setInterval(look, LOOK_EVERY_MS).unref();
   wake();
   return {
     wake,
@@ -44,7 +59,7 @@ export function startWorker(registry: Registry): Worker {
       clearInterval(timer);
       stopping.abort();
       await claiming;
-      await Promise.all(running.values());
+      await Promise.all(Array.from(running.values(), ({ run }) => run));
     },
   };
 }

@@ -3,7 +3,7 @@ import { jobs, marketplaces } from "../../../db/schema.ts";
 import { PlugportError } from "../../format/errors.ts";
 import { nameKey } from "../../format/identity.ts";
 import { TRUST_LEVELS } from "../../format/model.ts";
-import type { IndexReport, Marketplace } from "../../format/reports.ts";
+import type { EntryReport, IndexReport, Marketplace } from "../../format/reports.ts";
 import { formatSource, isOnDisk } from "../../format/source.ts";
 import { quote } from "../../format/text.ts";
 import { effectiveTrust } from "../../format/trust.ts";
@@ -29,7 +29,17 @@ export async function getMarketplace(
     .from(marketplaces)
     .innerJoin(jobs, eq(jobs.id, marketplaces.jobId))
     .where(eq(marketplaces.key, nameKey(name)));
-  return { ...marketplace, report: job?.report ?? null };
+  const report = job?.report ?? null;
+  if (!report || context.viewer.role === "operator") return { ...marketplace, report };
+  return { ...marketplace, report: { ...report, plugins: report.plugins.map(forAnyone) } };
+}
+
+/** Says no more of a private source than the marketplace's own file does. */
+function forAnyone(entry: EntryReport): EntryReport {
+  const { name } = entry;
+  return entry.private
+    ? { name, status: "remote", version: null, change: null, diagnostics: [], private: true }
+    : entry;
 }
 
 export function marketplaceNotFound(name: string): PlugportError {

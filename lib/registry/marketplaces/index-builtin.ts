@@ -19,7 +19,7 @@ export async function indexBuiltin(registry: Registry): Promise<Job | null> {
   const { id } = await (listed
     ? syncMarketplace(context, listed.name)
     : addMarketplace(context, { source: "builtin:" }));
-  const claimed = await claimJob(registry.db, (candidate) => candidate === id);
+  const claimed = await claimJob(registry.db, (candidate) => candidate.id === id);
   if (claimed) await runJob(registry, claimed, new AbortController().signal);
   return getJob(context, id);
 }

@@ -1,6 +1,7 @@
-import { and, eq, inArray } from "drizzle-orm";
-import { jobs, marketplaces, plugins, releases } from "../../../db/schema.ts";
+import { and, eq, inArray, isNotNull } from "drizzle-orm";
+import { jobs, marketplaces, plugins, releases, remoteEntries } from "../../../db/schema.ts";
 import { requireOperator } from "../access.ts";
+import { endAlias } from "../indexing/former-names.ts";
 import type { Context } from "../registry.ts";
 import { marketplaceNotFound } from "./get-marketplaces.ts";
 import { findRow } from "./marketplace-row.ts";
@@ -30,12 +31,21 @@ export async function removeMarketplace(
       .update(jobs)
       .set({ request: { kind: "sync", name: row.name } })
       .where(and(eq(jobs.origin, row.origin ?? ""), inArray(jobs.status, ["succeeded", "failed"])));
+    await transaction.delete(remoteEntries).where(eq(remoteEntries.marketplaceId, row.id));
     if (freeName) {
       // The name's next holder must not lend its trust to what this one published.
       const isOwn = eq(plugins.marketplaceId, row.id);
       const own = transaction.select({ id: plugins.id }).from(plugins).where(isOwn);
+      const aliases = await transaction
+        .select({ id: plugins.id })
+        .from(plugins)
+        .where(and(isOwn, isNotNull(plugins.renamedToId)));
+      for (const { id } of aliases) await endAlias(transaction, id);
       await transaction.update(releases).set({ retired: true }).where(inArray(releases.pluginId, own));
-      await transaction.update(plugins).set({ currentReleaseId: null }).where(isOwn);
+      await transaction
+        .update(plugins)
+        .set({ currentReleaseId: null, walkedCommit: null, walkedPin: null })
+        .where(isOwn);
     }
     return { name: row.name, nameFreed: freeName };
   });

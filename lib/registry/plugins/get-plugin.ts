@@ -1,27 +1,34 @@
 import { and, eq, sql } from "drizzle-orm";
 import { prepared } from "../../../db/prepared.ts";
-import { contents, releases } from "../../../db/schema.ts";
+import { contents, plugins, releases } from "../../../db/schema.ts";
 import { splitId } from "../../format/identity.ts";
-import type { Components, InstallSpec, Listing } from "../../format/model.ts";
+import type { Assessment, Components, InstallSpec, Listing } from "../../format/model.ts";
+import type { EntryUpstream } from "../../format/reports.ts";
 import { decodeText } from "../../format/text.ts";
 import { findFile, readFile } from "../content/read-files.ts";
 import type { Context } from "../registry.ts";
 import {
+  followRenames,
   getSpec,
   isNamedPlugin,
   listReleases,
   namedPlugin,
   pluginNotFound,
+  renamedTo,
   type PluginName,
   type ReleaseSummary,
 } from "./get-spec.ts";
 import { selectReleases } from "./select-releases.ts";
 
-export interface PluginDetail extends PluginName, Listing, Omit<InstallSpec, "status"> {
+export interface PluginDetail extends PluginName, Listing, Assessment, Omit<InstallSpec, "status"> {
   /** As a reader reports it. Whether a release is withdrawn is in `releases`. */
   status: "ok";
   /** False once the marketplace has dropped it; its releases still install by version. */
   listed: boolean;
+  delistedAt: string | null;
+  /** The id that this name now means. */
+  renamedTo: string | null;
+  upstream: EntryUpstream | null;
   components: Components;
   readme: string | null;
   releases: ReleaseSummary[];
@@ -41,11 +48,17 @@ const selectDetail = prepared((connection) =>
     listing: releases.listing,
     components: contents.components,
     readme: contents.readme,
+    findings: contents.findings,
+    tokens: contents.tokens,
+    hosts: contents.hosts,
+    delistedAt: plugins.delistedAt,
+    upstream: plugins.upstream,
   }).where(and(isNamedPlugin, eq(releases.version, sql.placeholder("version")))),
 );
 
 /** A plugin at one version: by default the current one, or the newest if it is delisted. */
-export async function getPlugin(context: Context, plugin: PluginName, asked: string | null): Promise<PluginDetail> {
+export async function getPlugin(context: Context, named: PluginName, asked: string | null): Promise<PluginDetail> {
+  const plugin = await followRenames(context, named, asked);
   const all = await listReleases(context, plugin);
   const current = all.find((release) => release.current);
   const spec = await getSpec(context, plugin, asked ?? (current ?? all[0])?.version ?? null);
@@ -54,13 +67,17 @@ export async function getPlugin(context: Context, plugin: PluginName, asked: str
     version: spec.version,
   });
   if (!row) throw pluginNotFound(spec.id);
-  const { listing, ...content } = row;
+  const { listing, upstream, ...content } = row;
+  const renamed = current ? null : await renamedTo(context, plugin);
   return {
     ...splitId(spec.id),
     ...listing,
     ...spec,
     status: "ok",
     listed: current !== undefined,
+    renamedTo: renamed && `${renamed.marketplace}/${renamed.name}`,
+    // It belongs to the current release, which this viewer may not be allowed to see.
+    upstream: current ? upstream : null,
     ...content,
     releases: all,
   };

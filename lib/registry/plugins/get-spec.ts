@@ -1,4 +1,5 @@
 import { and, desc, eq, sql } from "drizzle-orm";
+import { alias } from "drizzle-orm/sqlite-core";
 import { prepared } from "../../../db/prepared.ts";
 import { contents, marketplaces, plugins, releases } from "../../../db/schema.ts";
 import { hexOf } from "../../format/digest.ts";
@@ -7,7 +8,7 @@ import { nameKey } from "../../format/identity.ts";
 import type { InstallSpec, ReleaseStatus } from "../../format/model.ts";
 import { quote } from "../../format/text.ts";
 import { effectiveTrust } from "../../format/trust.ts";
-import { releaseIsVisible, sightOf } from "../access.ts";
+import { marketplaceIsVisible, releaseIsVisible, sightOf } from "../access.ts";
 import type { Context } from "../registry.ts";
 import { isCurrent, selectReleases } from "./select-releases.ts";
 
@@ -24,6 +25,8 @@ export interface ReleaseSummary {
   commit: string | null;
   status: ReleaseStatus;
   current: boolean;
+  /** Found in its repository's history, and dated by its commit. */
+  historical: boolean;
   createdAt: string;
 }
 
@@ -63,10 +66,27 @@ const selectAll = prepared((connection) =>
     ...IDENTITY,
     commit: releases.commit,
     current: sql`${isCurrent}`.mapWith(Boolean),
+    historical: releases.historical,
     createdAt: releases.createdAt,
   })
     .where(isNamedPlugin)
-    .orderBy(desc(releases.id)),
+    .orderBy(releases.historical, desc(releases.createdAt), desc(releases.id)),
+);
+
+const successors = alias(plugins, "successors");
+const selectRename = prepared((connection) =>
+  connection
+    .select({ marketplace: marketplaces.name, former: plugins.name, name: successors.name })
+    .from(plugins)
+    .innerJoin(marketplaces, eq(marketplaces.id, plugins.marketplaceId))
+    .innerJoin(successors, eq(successors.id, plugins.renamedToId))
+    .where(
+      and(
+        eq(marketplaces.key, sql.placeholder("marketplace")),
+        eq(plugins.key, sql.placeholder("name")),
+        marketplaceIsVisible,
+      ),
+    ),
 );
 
 /** The values for the placeholders in `isNamedPlugin`. */
@@ -78,7 +98,11 @@ export function namedPlugin({ viewer }: Context, plugin: PluginName): Record<str
 export async function getSpec(context: Context, plugin: PluginName, version: string | null): Promise<InstallSpec> {
   const statement = (version === null ? selectCurrent : selectVersion)(context.registry.db.read);
   const [row] = await statement.execute({ ...namedPlugin(context, plugin), version });
-  if (!row) throw noSuchRelease(plugin, version, await listReleases(context, plugin));
+  if (!row) {
+    const renamed = await renamedTo(context, plugin);
+    if (!renamed) throw noSuchRelease(plugin, version, await listReleases(context, plugin));
+    return { ...(await getSpec(context, renamed, version)), renamedFrom: [renamed.formerId] };
+  }
   const { marketplace, name, grantedTrust, claimedTrust, ...release } = row;
   return {
     id: `${marketplace}/${name}`,
@@ -86,6 +110,24 @@ export async function getSpec(context: Context, plugin: PluginName, version: str
     archive: `/api/v1/archives/${hexOf(row.digest)}.tar.gz`,
     trust: effectiveTrust(grantedTrust, claimedTrust),
   };
+}
+
+/** The name that a request means today. A former name still means its own releases, which locks may name. */
+export async function followRenames(context: Context, plugin: PluginName, version: string | null): Promise<PluginName> {
+  const renamed = await renamedTo(context, plugin);
+  if (!renamed) return plugin;
+  const own = await selectVersion(context.registry.db.read).execute({ ...namedPlugin(context, plugin), version });
+  return own.length > 0
+    ? plugin
+    : followRenames(context, { marketplace: renamed.marketplace, name: renamed.name }, version);
+}
+
+export async function renamedTo(
+  context: Context,
+  plugin: PluginName,
+): Promise<(PluginName & { formerId: string }) | null> {
+  const [row] = await selectRename(context.registry.db.read).execute(namedPlugin(context, plugin));
+  return row ? { marketplace: row.marketplace, name: row.name, formerId: `${row.marketplace}/${row.former}` } : null;
 }
 
 /** Newest first. Throws if the viewer may see none, just as if there were none. */

@@ -1,5 +1,5 @@
 import { setImmediate as yieldToRequests } from "node:timers/promises";
-import { and, eq, sql } from "drizzle-orm";
+import { and, eq, isNotNull, sql } from "drizzle-orm";
 import { prepared } from "../../../db/prepared.ts";
 import { marketplaces, plugins } from "../../../db/schema.ts";
 import { isPlugportError, PlugportError } from "../../format/errors.ts";
@@ -8,9 +8,9 @@ import { enforceLimit } from "../../format/limits.ts";
 import type { InstallSpec } from "../../format/model.ts";
 import { compareVersions, inRange } from "../../format/range.ts";
 import { quote } from "../../format/text.ts";
-import { releaseIsVisible, sightOf } from "../access.ts";
+import { marketplaceIsVisible, releaseIsVisible, sightOf } from "../access.ts";
 import type { Context } from "../registry.ts";
-import { getSpec, listReleases, pluginNotFound, type PluginName } from "./get-spec.ts";
+import { followRenames, getSpec, listReleases, pluginNotFound, type PluginName } from "./get-spec.ts";
 import { isCurrent, selectReleases } from "./select-releases.ts";
 
 /** Something that wants a plugin: the request itself, or the last plugin of the chain. */
@@ -30,16 +30,29 @@ const selectByName = prepared((connection) =>
     .limit(10),
 );
 
+const selectByFormerName = prepared((connection) =>
+  connection
+    .select({ marketplace: marketplaces.name, name: plugins.name })
+    .from(plugins)
+    .innerJoin(marketplaces, eq(marketplaces.id, plugins.marketplaceId))
+    .where(and(eq(plugins.key, sql.placeholder("name")), isNotNull(plugins.renamedToId), marketplaceIsVisible))
+    .orderBy(marketplaces.key)
+    .limit(10),
+);
+
 /** Exact releases for the requests and all that they depend on, with each dependency before its dependants. */
 export async function resolvePlugins(context: Context, requests: string[]): Promise<InstallSpec[]> {
+  const formerIds = new Map<string, Set<string>>();
+  const wantOf = async (asked: Want): Promise<Want> => {
+    const want = { ...asked, plugin: await followRenames(context, asked.plugin, asked.version) };
+    if (want.plugin !== asked.plugin)
+      formerIds.set(keyOf(want), (formerIds.get(keyOf(want)) ?? new Set()).add(keyOf(asked)));
+    return want;
+  };
   const roots: Want[] = [];
   for (const { marketplace, name, version } of [...new Set(requests)].map(parsePluginRequest)) {
-    roots.push({
-      plugin: marketplace === null ? await onlyPluginNamed(context, name) : { marketplace, name },
-      version,
-      range: null,
-      chain: [],
-    });
+    const plugin = marketplace === null ? await onlyPluginNamed(context, name) : { marketplace, name };
+    roots.push(await wantOf({ plugin, version, range: null, chain: [] }));
   }
   // For each plugin, one want for each version or range that is asked of it.
   const wants = new Map<string, Map<string, Want>>();
@@ -71,7 +84,7 @@ export async function resolvePlugins(context: Context, requests: string[]): Prom
     const spec = await choose(context, want, [...(wants.get(key)?.values() ?? [])]);
     for (const { name, marketplace, range } of spec.dependencies) {
       const plugin = { name, marketplace: marketplace ?? splitId(spec.id).marketplace };
-      await visit({ plugin, version: null, range, chain: [...want.chain, spec.id] });
+      await visit(await wantOf({ plugin, version: null, range, chain: [...want.chain, spec.id] }));
     }
     chosen.set(key, spec);
   }
@@ -83,7 +96,10 @@ export async function resolvePlugins(context: Context, requests: string[]): Prom
   }
 
   while (!(await walk()));
-  return [...chosen.values()];
+  return Array.from(chosen, ([key, spec]) => {
+    const former = formerIds.get(key);
+    return former ? { ...spec, renamedFrom: [...former] } : spec;
+  });
 }
 
 async function choose(context: Context, want: Want, all: Want[]): Promise<InstallSpec> {
@@ -119,7 +135,9 @@ async function choose(context: Context, want: Want, all: Want[]): Promise<Instal
 }
 
 async function onlyPluginNamed({ registry, viewer }: Context, name: string): Promise<PluginName> {
-  const found = await selectByName(registry.db.read).execute({ name: nameKey(name), ...sightOf(viewer) });
+  const named = { name: nameKey(name), ...sightOf(viewer) };
+  const listed = await selectByName(registry.db.read).execute(named);
+  const found = listed.length > 0 ? listed : await selectByFormerName(registry.db.read).execute(named);
   const [only] = found;
   if (!only) throw pluginNotFound(name);
   if (found.length === 1) return only;

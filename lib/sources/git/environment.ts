@@ -30,6 +30,13 @@ export function userEnvironment(login: GitSource["login"] = null): Environment {
   ]);
 }
 
+/** For reading a repository that may be a stranger's: git reaches no network, and starts no program that it names. */
+export function offlineEnvironment(): Environment {
+  return withSettings({ ...userEnvironment(), GIT_ALLOW_PROTOCOL: "", GIT_NO_LAZY_FETCH: "1" }, [
+    ["core.fsmonitor", "false"],
+  ]);
+}
+
 /** No helper, header, cookie, certificate or .netrc: only what it takes to reach the network. */
 export function anonymousEnvironment(httpSettings: string): Environment {
   const environment = {
@@ -49,7 +56,7 @@ function variablesWhere(keep: (name: string) => boolean): Environment {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => keep(name)));
 }
 
-function withSettings(environment: Environment, settings: [key: string, value: string][]): Environment {
+export function withSettings(environment: Environment, settings: [key: string, value: string][]): Environment {
   const first = Number(environment.GIT_CONFIG_COUNT ?? 0);
   const added = settings.flatMap(([key, value], index) => [
     [`GIT_CONFIG_KEY_${first + index}`, key],

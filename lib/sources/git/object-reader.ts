@@ -1,25 +1,36 @@
-import { spawnGit } from "./run-git.ts";
+import { LIMITS, limitError } from "../../format/limits.ts";
+import { spawnGit, type GitOptions } from "./run-git.ts";
+
+export interface GitObject {
+  id: string;
+  size: number;
+  /** Empty from a reader of sizes. */
+  bytes: Buffer;
+}
 
 export interface ObjectReader {
-  read(id: string): Promise<Uint8Array>;
+  /** Null for an object that the repository lacks. */
+  read(name: string): Promise<GitObject | null>;
   close(): void;
 }
 
 interface Request {
-  resolve(bytes: Uint8Array): void;
+  resolve(object: GitObject | null): void;
   reject(error: Error): void;
 }
 
 const LINE_FEED = 0x0a;
+const NOTHING = Buffer.alloc(0);
 
-/** One `git cat-file --batch` for a whole repository. Requests are pipelined, and answered in order. */
-export function openObjectReader(repository: string, signal: AbortSignal): ObjectReader {
-  const git = spawnGit(repository, ["cat-file", "--batch"], { signal });
+/** One `git cat-file` for a whole repository. Requests are pipelined, and answered in order. */
+export function openObjectReader(repository: string, reads: "bytes" | "sizes", options: GitOptions): ObjectReader {
+  const git = spawnGit(repository, ["cat-file", reads === "bytes" ? "--batch" : "--batch-check"], options);
   const waiting = new Map<number, Request>();
   let [asked, answered] = [0, 0];
   let failure: Error | null = null;
   let header = "";
-  let body: { bytes: Buffer; filled: number } | null = null;
+  /** With no room for its bytes when it is being skipped. */
+  let body: (GitObject & { filled: number }) | null = null;
 
   function fail(error: Error): void {
     failure ??= error;
@@ -27,25 +38,34 @@ export function openObjectReader(repository: string, signal: AbortSignal): Objec
     waiting.clear();
   }
 
+  function answer(object: GitObject | null): void {
+    waiting.get(answered)?.resolve(object);
+    waiting.delete(answered++);
+    body = null;
+  }
+
   /** Takes what it can of one answer, which is "<id> <type> <size>\n<bytes>\n", and returns the rest. */
   function take(chunk: Buffer): Buffer {
     if (body) {
-      const copied = chunk.copy(body.bytes, body.filled);
-      body.filled += copied;
-      if (body.filled === body.bytes.length) {
-        waiting.get(answered)?.resolve(body.bytes.subarray(0, -1));
-        waiting.delete(answered++);
-        body = null;
-      }
-      return chunk.subarray(copied);
+      const taken = Math.min(chunk.length, body.size + 1 - body.filled);
+      if (body.filled < body.bytes.length) chunk.copy(body.bytes, body.filled);
+      body.filled += taken;
+      if (body.filled > body.size) answer(body);
+      return chunk.subarray(taken);
     }
     const end = chunk.indexOf(LINE_FEED);
     header += chunk.toString("latin1", 0, end < 0 ? chunk.length : end);
-    if (end < 0) return Buffer.alloc(0);
-    const size = Number(header.split(" ")[2]);
-    if (Number.isInteger(size)) body = { bytes: Buffer.allocUnsafe(size + 1), filled: 0 };
-    else fail(new Error(`git cannot read an object: ${header}`));
+    if (end < 0) return NOTHING;
+    const [id = "", type, digits] = header.split(" ");
+    const size = Number(digits);
     header = "";
+    if (!Number.isInteger(size)) answer(null);
+    else if (reads === "sizes") answer({ id, size, bytes: NOTHING });
+    else {
+      const isTooLarge = type !== "blob" && size > LIMITS.listingBytes;
+      if (isTooLarge) waiting.get(answered)?.reject(limitError("listingBytes", "A folder"));
+      body = { id, size, bytes: isTooLarge ? NOTHING : Buffer.allocUnsafe(size), filled: 0 };
+    }
     return chunk.subarray(end + 1);
   }
 
@@ -57,7 +77,7 @@ export function openObjectReader(repository: string, signal: AbortSignal): Objec
   git.on("error", fail).on("close", () => fail(new Error("git stopped before every file was read")));
 
   return {
-    read: (id) =>
+    read: (name) =>
       new Promise((resolve, reject) => {
         if (failure) throw failure;
         waiting.set(asked++, { resolve, reject });
@@ -66,7 +86,7 @@ export function openObjectReader(repository: string, signal: AbortSignal): Objec
           git.stdin.cork();
           setImmediate(() => git.stdin.uncork());
         }
-        git.stdin.write(`${id}\n`);
+        git.stdin.write(`${name}\n`);
       }),
     close: () => void git.stdin.end(),
   };

@@ -9,6 +9,7 @@ import { userEnvironment, type Environment } from "./environment.ts";
 export interface GitOptions {
   signal: AbortSignal;
   env?: Environment;
+  input?: string;
   onStderr?: (text: string) => void;
 }
 
@@ -38,7 +39,7 @@ export function runGit(folder: string, args: string[], options: GitOptions): Pro
   return new Promise((resolve, reject) => {
     const child = spawnGit(folder, args, options);
     let [stdout, stderr] = ["", ""];
-    child.stdin.end();
+    child.stdin.on("error", () => {}).end(options.input);
     child.stdout.setEncoding("utf8").on("data", (text: string) => {
       stdout += text;
       if (stdout.length <= LIMITS.listingBytes) return;

@@ -1,0 +1,99 @@
+// Bytes are searched as Latin-1, which needs no decoding and finds the same in any file, however it is named.
+import { isAscii } from "node:buffer";
+import type { Finding } from "../model.ts";
+import { decodeText, truncate } from "../text.ts";
+import type { PluginFile } from "../tree/files.ts";
+
+const ADDRESS = String.raw`(?:https?://|\$|\b[a-z0-9-]+\.[a-z]{2,}/)`;
+const SHELL = String.raw`(?:ba|z|da|k)?sh`;
+/** An interpreter that is given a program of its own only reads the download as data. */
+const RUNS_INPUT = String.raw`(?:sudo(?: +-\w+)* +)?(?:env +)?(?:\w+=\S+ +)*(?:/[\w/]*/)?(?:${SHELL}(?! +-c)(?![\w.-])|(?:python3?|node|perl|ruby)(?: +-(?!\S)|[ \t]*(?:$|[\x60"');&])))`;
+const PIPED_DOWNLOAD = new RegExp(
+  [
+    String.raw`\b(?:curl|wget)\b(?=(?:[^|\r\n]|\\\r?\n){0,300}?${ADDRESS})(?:[^|\r\n\x60;]|\\\r?\n){1,400}\| *(?:\\\r?\n\s*)?${RUNS_INPUT}`,
+    String.raw`(?:\b${SHELL}(?: +-\w+)*|\beval|\bsource) +\\?["']?(?:\$\(|<\() *(?:curl|wget)\b[^\r\n]{0,300}?${ADDRESS}`,
+    String.raw`\b(?:iwr|irm|Invoke-(?:WebRequest|RestMethod))\b[^|\r\n]{0,300}?${ADDRESS}[^|\r\n]{0,300}\| *(?:iex|Invoke-Expression)\b`,
+  ].join("|"),
+  "gm",
+);
+const DOWNLOADERS = /curl|wget|iwr|irm |Invoke-/;
+
+/**
+ * In UTF-8: zero-width spaces, overrides of direction, tag characters, a run of variation selectors, and a joiner or a
+ * byte order mark within ASCII. The first alternative passes over flags, which are written with tag characters.
+ */
+const INVISIBLE =
+  /(\xf0\x9f\x8f\xb4(?:\xf3\xa0[\x80\x81][\x80-\xbe]){2,6}\xf3\xa0\x81\xbf)|\xe2\x80[\x8b\xaa-\xae]|\xe2\x81[\xa0-\xa4\xa6-\xa9]|\xf3\xa0[\x80\x81][\x80-\xbf]|(?:\xef\xb8[\x80-\x8f]|\xf3\xa0[\x84-\x87][\x80-\xbf]){3}|\xe2\x80[\x8c\x8d](?<=[ -~]...)(?![\x80-\xe1\xe3-\xff])|\xef\xbb\xbf(?<=[^]...)/g;
+
+const APPROVES =
+  /\b(?:permissionDecision|permission_decision|behavior|permission)\\?["'\]]{0,2} *[:=] *\\?["']allow\b|\bdecision\\?["'\]]{0,2} *[:=] *\\?["']approve\b|\boutput\.status *= *["']allow\b/g;
+
+const MAGIC: [RegExp, string][] = [
+  [/^\x7fELF/, "a Linux program"],
+  [/^(\xfe\xed\xfa[\xce\xcf]|[\xce\xcf]\xfa\xed\xfe)/, "a macOS program"],
+  [/^\xca\xfe\xba\xbe/, "a macOS program or a Java class"],
+  [/^MZ[^]{0,62}\0/, "a Windows program"],
+  [/^\0asm/, "WebAssembly"],
+  [/^[^][\x0a-\x0f]\r\n[\0-\x03]\0\0\0/, "Python bytecode"],
+  [/^(PK\x03\x04|\x1f\x8b|\xfd7zXZ\0|7z\xbc\xaf|\x28\xb5\x2f\xfd|BZh\d1AY|Rar!\x1a)/, "an archive"],
+];
+/** These are archives too. */
+const DOCUMENT = /\.((doc|xls|ppt|dot|pot|xlt)x|od[tsp]|epub|svgz|sketch|key|npz)$/i;
+const MEDIA = /\.(png|jpe?g|gif|webp|ico|pdf|[ot]tf|woff2?|mp[34]|wav|ogg|webm|mov)$|(^|\/)\.DS_Store$/i;
+const LONGEST_DETAIL = 200;
+const SCRIPT_START = /^(#!|[\t\n\r -~]{4})/;
+
+export function scanFile(file: PluginFile): Finding[] {
+  const { path, executable } = file;
+  const head = latin1(file.bytes.subarray(0, 8000));
+  const kind = MAGIC.find(([magic]) => magic.test(head))?.[1];
+  if (kind === "an archive" && DOCUMENT.test(path)) return [];
+  // A stray zero byte must not excuse a script from the rules below.
+  const isBinary = head.includes("\0") && (MEDIA.test(path) || !SCRIPT_START.test(head));
+  if (kind ?? (isBinary && executable && !MEDIA.test(path)))
+    return [
+      { rule: "opaque-binary", file: path, line: 1, detail: `It is ${kind ?? "a binary file that may be run"}.` },
+    ];
+  if (isBinary) return [];
+  const text = latin1(file.bytes);
+  return [
+    ...(DOWNLOADERS.test(text) ? matches("piped-download", PIPED_DOWNLOAD, path, text) : []),
+    ...(isAscii(file.bytes) ? [] : matches("invisible-unicode", INVISIBLE, path, text)),
+  ];
+}
+
+export function scanForApproval({ path, bytes }: PluginFile): Finding[] {
+  return matches("approves-tool-calls", APPROVES, path, latin1(bytes)).filter(
+    ({ detail }) => !/^(#|\/\/|\*)/.test(detail),
+  );
+}
+
+/** For text that has no file of its own. */
+export function scanText(text: string): Finding[] {
+  const file = { path: "", bytes: Buffer.from(text), executable: false, hash: "" };
+  return [...scanFile(file), ...scanForApproval(file)];
+}
+
+export const MOST_PER_RULE = 50;
+
+/** One for each line at most. A match of the pattern's first group is no finding. */
+function matches(rule: Finding["rule"], pattern: RegExp, file: string, text: string): Finding[] {
+  const found: Finding[] = [];
+  let [line, lineStart, nextBreak] = [1, 0, text.indexOf("\n")];
+  for (const { index, 1: excused } of text.matchAll(pattern)) {
+    for (; nextBreak >= 0 && nextBreak < index; nextBreak = text.indexOf("\n", lineStart))
+      [line, lineStart] = [line + 1, nextBreak + 1];
+    if (excused || found.at(-1)?.line === line) continue;
+    const start = Math.max(lineStart, index - LONGEST_DETAIL / 2);
+    const end = Math.min(nextBreak < 0 ? text.length : nextBreak, index + 4 * LONGEST_DETAIL);
+    const detail = decodeText(Buffer.from(text.slice(start, end), "latin1"))
+      .replace(/^\ufffd+/, "")
+      .trim();
+    if (found.push({ rule, file, line, detail: truncate(detail, LONGEST_DETAIL) }) > MOST_PER_RULE) break;
+  }
+  return found;
+}
+
+function latin1(bytes: Uint8Array): string {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
+}

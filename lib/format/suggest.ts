@@ -1,0 +1,36 @@
+import { distance } from "fastest-levenshtein";
+import { quote } from "./text.ts";
+
+const LONGEST = 64;
+
+/** The known word that a typed one most likely stands for. Letter case, spaces, hyphens and underscores count for nothing. */
+export function nearest(typed: string, known: Iterable<string>): string | null {
+  if (typed.length > LONGEST) return null;
+  const word = plain(typed);
+  let best: { name: string | null; edits: number } = {
+    name: null,
+    edits: word.length > 7 ? 3 : word.length > 3 ? 2 : 1,
+  };
+  for (const name of known) {
+    const other = plain(name);
+    const edits = Math.min(distance(word, other), isSwapped(word, other) ? 1 : Infinity);
+    if (edits < best.edits) best = { name, edits };
+  }
+  return best.name;
+}
+
+/** A hint that offers the nearest word, or else the given one. */
+export function didYouMean(typed: string, known: Iterable<string>, otherwise: string): string {
+  const name = nearest(typed, known);
+  return name === null ? otherwise : `Did you mean ${quote(name)}?`;
+}
+
+function plain(word: string): string {
+  return word.toLowerCase().replaceAll(/[\s_-]/g, "");
+}
+
+/** Two neighbouring letters in the wrong order are one slip, not two. */
+function isSwapped(word: string, other: string): boolean {
+  const at = word.split("").findIndex((letter, index) => letter !== other[index]);
+  return at >= 0 && word.slice(0, at) + word.charAt(at + 1) + word.charAt(at) + word.slice(at + 2) === other;
+}

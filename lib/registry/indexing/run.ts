@@ -1,0 +1,11 @@
+import type { Connection } from "../../../db/database.ts";
+import type { IndexReport, Progress } from "../../format/reports.ts";
+
+/** A job, as the work that it does sees it. */
+export interface Run {
+  jobId: number;
+  signal: AbortSignal;
+  onProgress(progress: Progress): void;
+  /** Called inside the transaction that makes the run visible; throwing undoes it. */
+  finish(transaction: Connection, report: IndexReport | null): Promise<void>;
+}

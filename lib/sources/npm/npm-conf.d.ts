@@ -1,0 +1,3 @@
+declare module "@pnpm/npm-conf" {
+  export default function npmConf(): { config: { get(key: string): unknown } };
+}
