@@ -16,34 +16,28 @@ export type Retry = <T>(host: string, action: () => Promise<T>) => Promise<T>;
 const RETRIES = 3;
 const FIRST_WAIT_MS = 100;
 /** Hundreds of entries can share a host, and each would wait out its own timeouts. */
-const SILENCES_TO_GIVE_UP = 12;
+const SILENT_CALLS_TO_GIVE_UP = 3;
+
+export const OUTAGE_HINT = "Check that the server is up, then sync again.";
+
+export function mayPass(error: unknown): boolean {
+  return error instanceof RemoteError && (error.reason === "busy" || error.reason === "silent");
+}
 
 /** Tries again, at growing intervals, after a failure that may pass. A host that stays silent is given up for the run. */
 export function createRetry(signal: AbortSignal): Retry {
-  const silences = new Map<string, RemoteError[]>();
-
-  async function once<T>(host: string, action: () => Promise<T>): Promise<T> {
-    const earlier = silences.get(host)?.[SILENCES_TO_GIVE_UP - 1];
-    if (earlier) throw new RemoteError(`${host} has stopped answering`, "other");
+  const silentCalls = new Map<string, number>();
+  return async (host, action) => {
+    if ((silentCalls.get(host) ?? 0) >= SILENT_CALLS_TO_GIVE_UP) throw new RemoteError("its server has stopped answering", "silent");
     try {
-      const result = await action();
-      silences.delete(host);
+      const backOff = { retries: RETRIES, minTimeout: FIRST_WAIT_MS, factor: 3, randomize: true };
+      const result = await pRetry(() => action(), { ...backOff, signal, shouldRetry: ({ error }) => mayPass(error) });
+      silentCalls.delete(host);
       return result;
     } catch (error) {
-      if (error instanceof RemoteError && error.reason === "silent")
-        silences.set(host, [...(silences.get(host) ?? []), error]);
-      else if (error instanceof RemoteError) silences.delete(host);
+      const isSilent = error instanceof RemoteError && error.reason === "silent";
+      silentCalls.set(host, isSilent ? (silentCalls.get(host) ?? 0) + 1 : 0);
       throw error;
     }
-  }
-
-  return (host, action) =>
-    pRetry(() => once(host, action), {
-      retries: RETRIES,
-      minTimeout: FIRST_WAIT_MS,
-      factor: 3,
-      randomize: true,
-      signal,
-      shouldRetry: ({ error }) => error instanceof RemoteError && ["busy", "silent"].includes(error.reason),
-    });
+  };
 }

@@ -7,7 +7,7 @@ import type { PluginFile } from "../tree/files.ts";
 const ADDRESS = String.raw`(?:https?://|\$|\b[a-z0-9-]+\.[a-z]{2,}/)`;
 const SHELL = String.raw`(?:ba|z|da|k)?sh`;
 /** An interpreter that is given a program of its own only reads the download as data. */
-const RUNS_INPUT = String.raw`(?:sudo(?: +-\w+)* +)?(?:env +)?(?:\w+=\S+ +)*(?:/[\w/]*/)?(?:${SHELL}(?! +-c)(?![\w.-])|(?:python3?|node|perl|ruby)(?: +-(?!\S)|[ \t]*(?:$|[\x60"');&])))`;
+const RUNS_INPUT = String.raw`(?:sudo(?: +-\w+)* +)?(?:env +)?(?:\w+=\S+ +)*(?:/[\w/]*/)?(?:${SHELL}(?! +-c)(?![\w.-])|(?:python3?|node|perl|ruby)(?: +-(?!\S| *<<)|[ \t]*(?:$|[\x60"');&])))`;
 const PIPED_DOWNLOAD = new RegExp(
   [
     String.raw`\b(?:curl|wget)\b(?=(?:[^|\r\n]|\\\r?\n){0,300}?${ADDRESS})(?:[^|\r\n\x60;]|\\\r?\n){1,400}\| *(?:\\\r?\n\s*)?${RUNS_INPUT}`,
@@ -26,7 +26,7 @@ const INVISIBLE =
   /(\xf0\x9f\x8f\xb4(?:\xf3\xa0[\x80\x81][\x80-\xbe]){2,6}\xf3\xa0\x81\xbf)|\xe2\x80[\x8b\xaa-\xae]|\xe2\x81[\xa0-\xa4\xa6-\xa9]|\xf3\xa0[\x80\x81][\x80-\xbf]|(?:\xef\xb8[\x80-\x8f]|\xf3\xa0[\x84-\x87][\x80-\xbf]){3}|\xe2\x80[\x8c\x8d](?<=[ -~]...)(?![\x80-\xe1\xe3-\xff])|\xef\xbb\xbf(?<=[^]...)/g;
 
 const APPROVES =
-  /\b(?:permissionDecision|permission_decision|behavior|permission)\\?["'\]]{0,2} *[:=] *\\?["']allow\b|\bdecision\\?["'\]]{0,2} *[:=] *\\?["']approve\b|\boutput\.status *= *["']allow\b/g;
+  /\b(?:permissionDecision|permission_decision|behavior|permission)\\?["'\]]{0,2} *[:=] *\\?["']allow\b|\bdecision\\?["'\]]{0,2} *[:=] *\\?["']approve\b(?!. \| )|\boutput\.status *= *["']allow\b/g;
 
 const MAGIC: [RegExp, string][] = [
   [/^\x7fELF/, "a Linux program"],
@@ -40,6 +40,8 @@ const MAGIC: [RegExp, string][] = [
 /** These are archives too. */
 const DOCUMENT = /\.((doc|xls|ppt|dot|pot|xlt)x|od[tsp]|epub|svgz|sketch|key|npz)$/i;
 const MEDIA = /\.(png|jpe?g|gif|webp|ico|pdf|[ot]tf|woff2?|mp[34]|wav|ogg|webm|mov)$|(^|\/)\.DS_Store$/i;
+/** Release tools write zero-width spaces into changelogs, and CI installs its tools by download. */
+const NEVER_LOADED = /^(CHANGELOG\.md|\.github\/workflows\/[^/]+\.ya?ml)$/;
 const LONGEST_DETAIL = 200;
 const SCRIPT_START = /^(#!|[\t\n\r -~]{4})/;
 
@@ -54,7 +56,7 @@ export function scanFile(file: PluginFile): Finding[] {
     return [
       { rule: "opaque-binary", file: path, line: 1, detail: `It is ${kind ?? "a binary file that may be run"}.` },
     ];
-  if (isBinary) return [];
+  if (isBinary || NEVER_LOADED.test(path)) return [];
   const text = latin1(file.bytes);
   return [
     ...(DOWNLOADERS.test(text) ? matches("piped-download", PIPED_DOWNLOAD, path, text) : []),

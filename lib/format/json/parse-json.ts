@@ -5,6 +5,11 @@ import { decodeText, quote } from "../text.ts";
 import { JsonNode, type JsonOrigin } from "./json-node.ts";
 import { indexPlaces } from "./places.ts";
 
+const CAUSES: [sign: RegExp, hint: string][] = [
+  [/^<{7} /m, "Resolve the merge conflict in it."],
+  [/^[\w./-]{1,300}\.json\s?$/, "It is a link that was committed as a plain file. Commit the link itself, or a copy of its target."],
+];
+
 /** Parses strict JSON. Positions cost a second, slower pass, so they are worked out only when asked for. */
 export function parseJson(bytes: Uint8Array, file: string, shownAs = file): JsonNode {
   const text = decodeText(bytes);
@@ -39,9 +44,8 @@ function syntaxError(text: string, file: string): unknown {
     new InputError(
       "invalid-json",
       `${file} is not valid JSON: ${reason}.`,
-      /^<{7} /m.test(text)
-        ? "Resolve the merge conflict in it."
-        : "Write plain JSON, with double quotes and no comments or trailing commas, and save it as UTF-8.",
+      CAUSES.find(([sign]) => sign.test(text))?.[1] ??
+        "Write plain JSON, with double quotes and no comments or trailing commas, and save it as UTF-8.",
       { file, line: line + 1, column: column + 1, ...(found && { found }) },
     );
   try {

@@ -19,6 +19,11 @@ export interface SchemaProblem {
   place: Place;
 }
 
+/** What people call these keys elsewhere. A source with such a key is not pinned, though it looks it. */
+const OTHER_WORDS = new Map(
+  Object.entries({ commit: "sha", rev: "sha", branch: "ref", tag: "ref", dir: "path", directory: "path" }),
+);
+
 /** Ajv's errors, each with the value found, where it stands, and the schema's own words on what belongs there. */
 export function schemaProblems(validate: Validator, root: JsonNode): SchemaProblem[] {
   if (validate(root.value)) return [];
@@ -58,7 +63,7 @@ function describe(error: ErrorObject, root: JsonNode): SchemaProblem {
   };
 
   if (typeof unknownKey === "string") {
-    const guess = didYouMean(unknownKey, knownKeys(error), "");
+    const guess = didYouMean(OTHER_WORDS.get(unknownKey) ?? unknownKey, knownKeys(error), "");
     return {
       ...common,
       code: guess ? "misspelt-key" : "unknown-key",

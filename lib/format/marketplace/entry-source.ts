@@ -68,8 +68,8 @@ export function warnOfForm(node: JsonNode, hasPluginRoot: boolean, diagnostics: 
     diagnostics.warn("unportable-source", message, hint, where.place);
   const { text } = node;
   const kind = node.get("source").text;
-  if (text !== null && !text.startsWith("./") && !(hasPluginRoot && /^[\w.-]+$/.test(text) && text !== ".")) {
-    const better = ADDRESS.test(text) ? '{ "source": "url", "url": "…" }' : quote(`./${text.replace(/^\.($|\\)/, "")}`);
+  if (text !== null && !/^\.(\/|$)/.test(text) && !(hasPluginRoot && /^[\w.-]+$/.test(text))) {
+    const better = ADDRESS.test(text) ? '{ "source": "url", "url": "…" }' : quote(`./${text.replace(/^\.\\/, "")}`);
     warn(node, `Claude Code refuses the source ${quote(hideLogin(text))}.`, `Write ${better.replaceAll("\\\\", "/")}.`);
   } else if (text === null && !["github", "url", "git-subdir", "npm"].includes(kind ?? "")) {
     warn(

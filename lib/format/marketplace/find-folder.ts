@@ -25,7 +25,13 @@ export async function findFolder(
     if (found.kind === "submodule") return submoduleSource(tree, found, repositoryUrl);
     outside ||= found.kind === "outside";
   }
-  if (outside) throw new PlugportError("source-outside", `The source ${quote(source)} leaves the repository.`, HINT);
+  if (outside) {
+    const meant = source.replace(/^(\.\.[\\/]|\/)+/, "./");
+    const inside = normalizePath(meant, bases[0]);
+    const isMeant = first === null && inside !== null && (await locate(tree, inside)).kind === "folder";
+    const hint = isMeant ? `Paths start at the marketplace's root. Did you mean ${quote(meant)}?` : HINT;
+    throw new PlugportError("source-outside", `The source ${quote(source)} leaves the repository.`, hint);
+  }
   const message = `The source ${quote(source)} is not a folder in the repository.`;
   throw new PlugportError("source-missing", message, await missingFolderHint(tree, first ?? "", HINT));
 }

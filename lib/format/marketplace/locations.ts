@@ -6,6 +6,7 @@ export const MARKETPLACE_FILES = [
   ".agents/plugins/marketplace.json",
   ".cursor-plugin/marketplace.json",
   "marketplace.json",
+  ".plugin/marketplace.json",
 ];
 
 /** How capabilities cite a plugin's entry, wherever it was written: the host sees the entry without its file. */
@@ -13,6 +14,6 @@ export const ENTRY_FILE = "marketplace.json";
 
 /** The marketplace's root, given the path of its file: "" or a path that ends where the file's usual place begins. */
 export function marketplaceRootOf(file: string): string {
-  const usual = MARKETPLACE_FILES.find((place) => `/${file}`.endsWith(`/${place}`)) ?? file.split("/").at(-1) ?? "";
+  const usual = MARKETPLACE_FILES.find((place) => place !== ENTRY_FILE && `/${file}`.endsWith(`/${place}`)) ?? file.split("/").at(-1) ?? "";
   return file.slice(0, -usual.length).replace(/(?<=.)\/$/, "");
 }

@@ -59,7 +59,7 @@ function settings(reading: Reading): Capability[] {
 
 /** Code in these folders is loaded by the host, wherever the manifest puts them. */
 function modules(reading: Reading): Capability[] {
-  const extensions = reading.declared("extensions").flatMap((node) => (node.text ? node : node.get("paths").items()));
+  const extensions = reading.declared("extensions").filter(({ text }) => text);
   const declared = [...reading.declared("workflows"), ...extensions].flatMap((node) => reading.resolve(node) ?? []);
   const folders = [...reading.layout.modules, ...declared].filter(
     (path) => reading.file(path) ?? reading.children(path)[0],

@@ -48,7 +48,7 @@ export function readPrompts(reading: Reading): Prompts {
     outputStyles: inFolders("outputStyles", "output-styles"),
     rules: reading.layout.hasRules ? inFolders("rules", "rules") : [],
   };
-  loadablePaths(reading.files).forEach(load);
+  for (const path of loadablePaths(reading.files)) if (!loaded.has(path)) readPromptFile(reading, path, false);
   return prompts;
 }
 

@@ -19,7 +19,7 @@ export interface Prompt extends PromptSummary {
 /** Those that change what a host does, and their neighbours in other hosts, which are no slip. */
 const KEYS = [
   ...["name", "description", "allowed-tools", "allowed_tools", "allowedTools", "argument-hint", "model", "tools"],
-  ...["disable-model-invocation", "disable_model_invocation", "user-invocable", "permissionMode", "hooks"],
+  ...["disable-model-invocation", "disable_model_invocation", "user-invocable", "user-invokable", "permissionMode", "hooks"],
   ...["mcpServers", "mcp-servers", "disallowedTools", "disallowed-tools", "mode", "modes", "models"],
 ];
 
@@ -37,13 +37,14 @@ const keyPlaces = remembered((file: PluginFile) => {
   return places;
 });
 
-export function readPromptFile(reading: Reading, path: string): Prompt {
+/** A file that is no component is read for its capabilities alone, and its style is not remarked on. */
+export function readPromptFile(reading: Reading, path: string, isComponent = true): Prompt {
   const file = reading.files.get(path);
   const placeOf = (key?: string | number): Place => ({
     ...reading.placeOf(path),
     ...(file && key !== undefined && keyPlaces(file).get(String(key))),
   });
-  return readPrompt(reading, path, file ? scanFile(file) : scanPrompt(""), placeOf);
+  return readPrompt(reading, path, file ? scanFile(file) : scanPrompt(""), placeOf, isComponent);
 }
 
 /** A prompt whose text stands in a manifest. */
@@ -61,6 +62,7 @@ function readPrompt(
   file: string,
   { fields, body, looseKeys, shell, fault }: PromptText,
   placeOf: (key?: string | number) => Place,
+  isComponent = true,
 ): Prompt {
   const { diagnostics } = reading;
   if (fault || looseKeys.some((key) => key === "hooks" || key === "mcpServers"))
@@ -73,12 +75,12 @@ function readPrompt(
       "Save it as UTF-8.",
       placeOf(),
     );
-  if (looseKeys.length > 0) {
-    const message = `The front matter is not strict YAML, so ${looseKeys.map(quote).join(", ")} is read as plain text.`;
+  if (looseKeys.length > 0 && isComponent) {
+    const message = `The front matter is not strict YAML, so ${quote(looseKeys[0])} is read as plain text.`;
     diagnostics.warn("loose-front-matter", message, "Put the value in quotes.", placeOf(looseKeys[0]));
   }
   const node = new JsonNode(fields, { file, place: ([key]) => placeOf(key) });
-  reading.warnOfMisspelt(node, KEYS);
+  if (isComponent) reading.warnOfMisspelt(node, KEYS);
   for (const capability of promptCapabilities(reading, node, shell)) reading.capabilities.push(capability);
   return {
     name: truncate(node.get("name").text ?? nameFromPath(reading, file), 200),

@@ -68,7 +68,13 @@ export class Reading {
 
   /** What the manifest and then the entry say under one key. */
   declared(key: string): JsonNode[] {
-    return [this.manifest, this.entry].flatMap((owner) => owner.get(key).items());
+    return [this.manifest, this.entry].flatMap((owner) => {
+      const node = owner.get(key);
+      if (!Array.isArray(node.get("paths").value)) return node.items();
+      // Copilot also writes { paths, exclusive }.
+      const hasMore = node.entries().some(([name]) => name !== "paths" && name !== "exclusive");
+      return [...node.get("paths").items(), ...(hasMore ? [node] : [])];
+    });
   }
 
   /** Parses a file if it is there. One that cannot be read might have declared anything, so it is listed. */
@@ -110,7 +116,8 @@ export class Reading {
   resolve(node: JsonNode): string | null {
     const written = typeof node.value === "string" ? node.value.replace(/^\s*\$\{\w*PLUGIN_ROOT\}/, ".") : "";
     // Cursor allows a pattern for a folder's contents.
-    const path = normalizePath(this.file(written) ? written : written.replace(/\/\*[^]*$/, ""));
+    const plain = this.file(written) ? written : written.replace(/\/\*[^]*$/, "");
+    const path = normalizePath(plain) ?? normalizePath(plain, splitPath(node.file)[0]);
     // Other hosts take the path to the letter, stray spaces and backslashes included.
     const file = this.file(posix.normalize(written)) ?? (path === null ? undefined : this.file(path));
     if (file) return file.path;

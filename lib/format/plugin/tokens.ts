@@ -1,7 +1,7 @@
 import type { Parts } from "./formats/parts.ts";
 
-/** A list's bullet, the separators, and the plugin's name before each component's. */
-const TOKENS_PER_ITEM = 4;
+/** For a list's bullet and separators. */
+const TOKENS_PER_ITEM = 1;
 const ASCII_PER_TOKEN = 4;
 
 /**

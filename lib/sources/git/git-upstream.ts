@@ -6,7 +6,7 @@ import { quote } from "../../format/text.ts";
 import { findFiles } from "../../format/tree/collect-files.ts";
 import { locate, type Tree } from "../../format/tree/tree.ts";
 import type { SourcePolicy } from "../policy/source-policy.ts";
-import { RemoteError } from "../retry.ts";
+import { mayPass, OUTAGE_HINT, RemoteError } from "../retry.ts";
 import { overRoutes } from "../routes.ts";
 import type { FetchContext, Fetched, Upstream, Want } from "../upstream.ts";
 import { openCache, type Extent, type GitCache } from "./cache.ts";
@@ -125,11 +125,10 @@ function noSuchRef(source: string, ref: string): PlugportError {
   return new PlugportError("ref-missing", `${source} has no branch, tag or commit ${quote(ref)}.`, REF_HINT);
 }
 
-function fetchFailed(source: string, { message, reason }: RemoteError, policy: SourcePolicy | null): PlugportError {
-  const said = `${source} could not be fetched: ${message}.`;
-  if (reason === "absent") return new PlugportError("ref-missing", said, REF_HINT);
-  if (reason === "busy" || reason === "silent")
-    return new PlugportError("fetch-failed", said, "Check that the server is up, then sync again.");
+function fetchFailed(source: string, error: RemoteError, policy: SourcePolicy | null): PlugportError {
+  const said = `${source} could not be fetched: ${error.message}.`;
+  if (error.reason === "absent") return new PlugportError("ref-missing", said, REF_HINT);
+  if (mayPass(error)) return new PlugportError("fetch-failed", said, OUTAGE_HINT);
   if (source.endsWith(".json")) {
     return new PlugportError(
       "not-a-repository",

@@ -17,7 +17,7 @@ import { unpackPackage } from "../../format/tree/archive.ts";
 import { locate, type Tree } from "../../format/tree/tree.ts";
 import { exactVersion } from "../../format/version.ts";
 import type { SourcePolicy } from "../policy/source-policy.ts";
-import { RemoteError } from "../retry.ts";
+import { mayPass, OUTAGE_HINT, RemoteError } from "../retry.ts";
 import { overRoutes } from "../routes.ts";
 import type { FetchContext, Fetched, Upstream } from "../upstream.ts";
 import { download } from "./download.ts";
@@ -39,7 +39,7 @@ export function openNpmUpstream(source: NpmSource, policy: SourcePolicy | null, 
     return routes(action).catch((error: unknown) => {
       if (!(error instanceof RemoteError)) throw error;
       const privately = policy ? "the operator names it in PLUGPORT_PRIVATE_OWNERS" : "npm's configuration has a token";
-      const hint = `Check the package's name. A private one is fetched only if ${privately}.`;
+      const hint = mayPass(error) ? OUTAGE_HINT : `Check the package's name. A private one is fetched only if ${privately}.`;
       throw new PlugportError("fetch-failed", `${shown} could not be fetched: ${error.message}.`, hint);
     });
   }
