@@ -22,9 +22,9 @@ test("bad usage exits 2, and a failure exits 1 with one line and a hint", async 
 });
 
 test("adding exits 0 whatever the entries report, and 1 if nothing could be read", async ({ user }) => {
-  await user.serve();
+  const { url } = await user.serve();
   const plugins = [
-    { name: "far", source: { github: "a/b" } },
+    { name: "far", source: { source: "url", url: `${url}/a/b` } },
     { name: "lost", source: "./lost" },
     { name: "p", source: "./plugins/p" },
   ];
@@ -32,7 +32,7 @@ test("adding exits 0 whatever the entries report, and 1 if nothing could be read
   const { status, stdout } = await user.run("marketplace", "add", ".");
   expect(status).toBe(0);
   expect(stdout).toMatch(
-    /lost +invalid\n.*"\.\/lost" is not a folder.*\n.*marketplace\.json:\d+:\d+\n.*p +1\.0\.0 +added[^]*\nfar\n/,
+    /far +invalid\n.*may not reach "127\.0\.0\.1:[^]*lost +invalid\n.*"\.\/lost" is not a folder.*\n.*marketplace\.json:\d+:\d+\n.*p +1\.0\.0 +added/,
   );
   writeFiles(user.project, { [MARKETPLACE]: "{" });
   expect(await user.run("marketplace", "sync", "acme")).toMatchObject({

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { revealControls } from "../../lib/format/text.ts";
 
 /** Leaves out the facts that have no value. */
 export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNode {
@@ -18,7 +19,7 @@ export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNod
 }
 
 export function Literal({ text }: { text: string }): ReactNode {
-  return <code className="font-mono text-xs break-all">{text}</code>;
+  return <code className="font-mono text-xs break-all">{revealControls(text)}</code>;
 }
 
 const DATE = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeZone: "UTC" });

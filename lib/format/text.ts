@@ -44,3 +44,7 @@ export function revealControls(
 export function shellWord(word: string): string {
   return /^[\w@%+=:,./${}-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
+
+export function words(text: string): string[] {
+  return text.trim().split(/\s+/);
+}

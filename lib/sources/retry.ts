@@ -28,7 +28,8 @@ export function mayPass(error: unknown): boolean {
 export function createRetry(signal: AbortSignal): Retry {
   const silentCalls = new Map<string, number>();
   return async (host, action) => {
-    if ((silentCalls.get(host) ?? 0) >= SILENT_CALLS_TO_GIVE_UP) throw new RemoteError("its server has stopped answering", "silent");
+    if ((silentCalls.get(host) ?? 0) >= SILENT_CALLS_TO_GIVE_UP)
+      throw new RemoteError("its server has stopped answering", "silent");
     try {
       const backOff = { retries: RETRIES, minTimeout: FIRST_WAIT_MS, factor: 3, randomize: true };
       const result = await pRetry(() => action(), { ...backOff, signal, shouldRetry: ({ error }) => mayPass(error) });

@@ -12,11 +12,7 @@ import { createRepository, marketplaceOf, type Files } from "./repository.ts";
 import { scratch } from "./scratch.ts";
 
 /** A real registry in this process: an SQLite file, a worker and the API on a loopback port. */
-export async function startRegistry({
-  data = scratch("data-"),
-  working = true,
-  names = {} as Record<string, string[]>,
-} = {}) {
+export async function startRegistry({ data = scratch("data-"), working = true, names = {} } = {}) {
   let worker: Worker | undefined;
   const { registry, operatorToken: token } = openRegistry(readConfig(process.cwd(), data), () => worker?.wake());
   // No test asks a real name server.

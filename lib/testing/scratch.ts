@@ -17,7 +17,7 @@ export function removeScratch() {
 /** Keeps tests away from the developer's own registry, store, git settings and proxies. */
 export function isolatedEnvironment() {
   const kept = Object.entries(process.env).filter(
-    ([name]) => !/^(PLUGPORT_|GIT_|XDG_|npm_|FORCE_COLOR$|\w+_proxy$)/i.test(name),
+    ([name]) => !/^(PLUGPORT_|GIT_|XDG_|GITHUB_|npm_|FORCE_COLOR$|\w+_proxy$)/i.test(name),
   );
   return { ...Object.fromEntries(kept), HOME: scratch("home-"), GIT_CONFIG_NOSYSTEM: "1", NO_COLOR: "1" };
 }

@@ -39,7 +39,7 @@ export function IndexProblems({ report }: { report: IndexReport }): ReactNode {
           </Group>
         )}
         {remote.length > 0 && (
-          <Group title={`${entries(remote)} in other places, not fetched`}>
+          <Group title={`${entries(remote)} with a source that may be private`}>
             <p className="text-muted">
               {remote
                 .slice(0, MOST_NAMES)

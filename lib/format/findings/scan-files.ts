@@ -1,5 +1,4 @@
 // Bytes are searched as Latin-1, which needs no decoding and finds the same in any file, however it is named.
-import { isAscii } from "node:buffer";
 import type { Finding } from "../model.ts";
 import { decodeText, truncate } from "../text.ts";
 import type { PluginFile } from "../tree/files.ts";
@@ -16,7 +15,7 @@ const PIPED_DOWNLOAD = new RegExp(
   ].join("|"),
   "gm",
 );
-const DOWNLOADERS = /curl|wget|iwr|irm |Invoke-/;
+const DOWNLOADERS = ["curl", "wget", "iex", "Invoke-Expression"];
 
 /**
  * In UTF-8: zero-width spaces, overrides of direction, tag characters, a run of variation selectors, and a joiner or a
@@ -28,6 +27,7 @@ const INVISIBLE =
 const APPROVES =
   /\b(?:permissionDecision|permission_decision|behavior|permission)\\?["'\]]{0,2} *[:=] *\\?["']allow\b|\bdecision\\?["'\]]{0,2} *[:=] *\\?["']approve\b(?!. \| )|\boutput\.status *= *["']allow\b/g;
 
+/* oxlint-disable no-control-regex -- these are the first bytes of binary files */
 const MAGIC: [RegExp, string][] = [
   [/^\x7fELF/, "a Linux program"],
   [/^(\xfe\xed\xfa[\xce\xcf]|[\xce\xcf]\xfa\xed\xfe)/, "a macOS program"],
@@ -37,6 +37,7 @@ const MAGIC: [RegExp, string][] = [
   [/^[^][\x0a-\x0f]\r\n[\0-\x03]\0\0\0/, "Python bytecode"],
   [/^(PK\x03\x04|\x1f\x8b|\xfd7zXZ\0|7z\xbc\xaf|\x28\xb5\x2f\xfd|BZh\d1AY|Rar!\x1a)/, "an archive"],
 ];
+/* oxlint-enable no-control-regex */
 /** These are archives too. */
 const DOCUMENT = /\.((doc|xls|ppt|dot|pot|xlt)x|od[tsp]|epub|svgz|sketch|key|npz)$/i;
 const MEDIA = /\.(png|jpe?g|gif|webp|ico|pdf|[ot]tf|woff2?|mp[34]|wav|ogg|webm|mov)$|(^|\/)\.DS_Store$/i;
@@ -57,10 +58,13 @@ export function scanFile(file: PluginFile): Finding[] {
       { rule: "opaque-binary", file: path, line: 1, detail: `It is ${kind ?? "a binary file that may be run"}.` },
     ];
   if (isBinary || NEVER_LOADED.test(path)) return [];
-  const text = latin1(file.bytes);
+  // Most files have none of the bytes that a rule needs, and looking for those is far quicker than a pattern.
+  const bytes = bufferOf(file.bytes);
   return [
-    ...(DOWNLOADERS.test(text) ? matches("piped-download", PIPED_DOWNLOAD, path, text) : []),
-    ...(isAscii(file.bytes) ? [] : matches("invisible-unicode", INVISIBLE, path, text)),
+    ...(DOWNLOADERS.some((word) => bytes.includes(word))
+      ? matches("piped-download", PIPED_DOWNLOAD, path, latin1(bytes))
+      : []),
+    ...(mayHideText(bytes) ? matches("invisible-unicode", INVISIBLE, path, latin1(bytes)) : []),
   ];
 }
 
@@ -97,5 +101,18 @@ function matches(rule: Finding["rule"], pattern: RegExp, file: string, text: str
 }
 
 function latin1(bytes: Uint8Array): string {
-  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
+  return bufferOf(bytes).toString("latin1");
+}
+
+function bufferOf(bytes: Uint8Array): Buffer {
+  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+/** Passes over dashes, quotation marks, arrows and box drawing, which share the first byte. */
+function mayHideText(bytes: Buffer): boolean {
+  for (let at = bytes.indexOf(0xe2); at >= 0; at = bytes.indexOf(0xe2, at + 1)) {
+    const [second, third = 0] = [bytes[at + 1], bytes[at + 2]];
+    if (second === 0x81 || (second === 0x80 && (third < 0x90 || third > 0xa9))) return true;
+  }
+  return bytes.includes(0xf3) || bytes.includes(0xef);
 }

@@ -7,7 +7,10 @@ import { indexPlaces } from "./places.ts";
 
 const CAUSES: [sign: RegExp, hint: string][] = [
   [/^<{7} /m, "Resolve the merge conflict in it."],
-  [/^[\w./-]{1,300}\.json\s?$/, "It is a link that was committed as a plain file. Commit the link itself, or a copy of its target."],
+  [
+    /^[\w./-]{1,300}\.json\s?$/,
+    "It is a link that was committed as a plain file. Commit the link itself, or a copy of its target.",
+  ],
 ];
 
 /** Parses strict JSON. Positions cost a second, slower pass, so they are worked out only when asked for. */

@@ -19,11 +19,6 @@ export interface SchemaProblem {
   place: Place;
 }
 
-/** What people call these keys elsewhere. A source with such a key is not pinned, though it looks it. */
-const OTHER_WORDS = new Map(
-  Object.entries({ commit: "sha", rev: "sha", branch: "ref", tag: "ref", dir: "path", directory: "path" }),
-);
-
 /** Ajv's errors, each with the value found, where it stands, and the schema's own words on what belongs there. */
 export function schemaProblems(validate: Validator, root: JsonNode): SchemaProblem[] {
   if (validate(root.value)) return [];
@@ -63,7 +58,7 @@ function describe(error: ErrorObject, root: JsonNode): SchemaProblem {
   };
 
   if (typeof unknownKey === "string") {
-    const guess = didYouMean(OTHER_WORDS.get(unknownKey) ?? unknownKey, knownKeys(error), "");
+    const guess = didYouMean(unknownKey, knownKeys(error), "");
     return {
       ...common,
       code: guess ? "misspelt-key" : "unknown-key",
@@ -74,7 +69,10 @@ function describe(error: ErrorObject, root: JsonNode): SchemaProblem {
   }
   if (error.keyword === "required") return { ...common, code: "missing-field", message: `${name} is missing.` };
   const plainer: Record<string, string> = {
-    type: `must be of type ${[params.type].flat().join(" or ")}`,
+    type: `must be of type ${[params.type]
+      .flat()
+      .join(", ")
+      .replace(/, (?=\w+$)/, " or ")}`,
     const: `must be ${quote(params.allowedValue)}`,
     enum: `must be one of ${[params.allowedValues].flat().join(", ")}`,
     pattern: "it is not in the right form",

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { InputError, type Diagnostics } from "../diagnostics.ts";
 import { isPlugportError } from "../errors.ts";
 import { isObject, type JsonNode } from "../json/json-node.ts";
@@ -63,14 +64,15 @@ export function readEntrySource(node: JsonNode, diagnostics: Diagnostics): Entry
 }
 
 /** Warns of the forms that we read and Claude Code refuses or misreads, in the file that it goes by. */
-export function warnOfForm(node: JsonNode, hasPluginRoot: boolean, diagnostics: Diagnostics): void {
+export function warnOfForm(node: JsonNode, bases: string[], folder: string | null, diagnostics: Diagnostics): void {
   const warn = (where: JsonNode, message: string, hint: string): void =>
     diagnostics.warn("unportable-source", message, hint, where.place);
   const { text } = node;
   const kind = node.get("source").text;
-  if (text !== null && !/^\.(\/|$)/.test(text) && !(hasPluginRoot && /^[\w.-]+$/.test(text))) {
-    const better = ADDRESS.test(text) ? '{ "source": "url", "url": "…" }' : quote(`./${text.replace(/^\.\\/, "")}`);
-    warn(node, `Claude Code refuses the source ${quote(hideLogin(text))}.`, `Write ${better.replaceAll("\\\\", "/")}.`);
+  if (text !== null && !/^\.(\/|$)/.test(text) && !(bases.length > 2 && /^[\w.-]+$/.test(text))) {
+    const better =
+      folder === null ? '{ "source": "url", "url": "…" }' : quote(`./${posix.relative(`/${bases[0]}`, `/${folder}`)}`);
+    warn(node, `Claude Code refuses the source ${quote(text)}.`, `Write ${better}.`);
   } else if (text === null && !["github", "url", "git-subdir", "npm"].includes(kind ?? "")) {
     warn(
       node,

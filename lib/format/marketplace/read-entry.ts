@@ -13,6 +13,7 @@ import { locate, type Tree } from "../tree/tree.ts";
 import { exactVersion } from "../version.ts";
 import { readEntrySource, warnOfForm } from "./entry-source.ts";
 import { findFolder, missingFolderHint } from "./find-folder.ts";
+import { CLAUDE_MARKETPLACE } from "./locations.ts";
 import type { Entry } from "./read-marketplace.ts";
 
 type Outcome = FolderOutcome | { status: "remote"; source: RemoteSource };
@@ -25,8 +26,8 @@ export function readEntry(tree: Tree, entry: Entry, repositoryUrl?: string): Pro
     const name = checkEntry(entry, diagnostics);
     const place = name === null ? null : await locateEntry(tree, entry, { diagnostics, repositoryUrl });
     if (name === null || place === null) return { status: name === null ? "invalid" : "unsupported" };
-    if (entry.file.endsWith(".claude-plugin/marketplace.json"))
-      warnOfForm(entry.node.get("source"), entry.bases.length > 2, diagnostics);
+    if (entry.file.endsWith(CLAUDE_MARKETPLACE))
+      warnOfForm(entry.node.get("source"), entry.bases, typeof place === "string" ? place : null, diagnostics);
     for (const twin of entry.twins) await compareTwin(tree, entry, twin, place, diagnostics);
     if (typeof place !== "string") return { status: "remote", source: place };
     return readFolder(tree, { name, folder: place, entry: entry.node, diagnostics });

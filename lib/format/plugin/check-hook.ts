@@ -1,11 +1,9 @@
 import { errorMessage } from "../errors.ts";
 import type { JsonNode } from "../json/json-node.ts";
 import { didYouMean } from "../suggest.ts";
-import { quote } from "../text.ts";
+import { quote, words } from "../text.ts";
 import { MANIFEST_FILES } from "./fields.ts";
 import type { Reading } from "./reading.ts";
-
-const words = (text: string): string[] => text.trim().split(/\s+/);
 
 const CLAUDE_EVENTS = words(`
   SessionStart Setup InstructionsLoaded UserPromptSubmit UserPromptExpansion MessageDisplay PreToolUse

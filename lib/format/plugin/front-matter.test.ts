@@ -33,3 +33,36 @@ test("any front matter gives plain data and leaves the body whole", () => {
     }),
   );
 });
+
+test("lines that look plain are read just as YAML reads them", () => {
+  const piece = fc.constantFrom(
+    "a",
+    "é",
+    "1",
+    " ",
+    ":",
+    "#",
+    '"',
+    "'",
+    "\\",
+    "\t",
+    "-",
+    "[",
+    "&",
+    "\u00a0",
+    "\u2028",
+    "\ufeff",
+  );
+  const line = fc.tuple(fc.constantFrom("a", "b", "true"), fc.array(piece, { maxLength: 5 }), fc.boolean());
+  fc.assert(
+    fc.property(fc.array(line, { minLength: 1, maxLength: 2 }), (lines) => {
+      const yaml = lines
+        .map(([key, pieces, quoted]) => `${key}: ${quoted ? `"${pieces.join("")}"` : pieces.join("")}\n`)
+        .join("");
+      expect(splitFrontMatter(`---\n${yaml}---\n`)).toEqual(
+        splitFrontMatter(`---\n# A comment is not plain.\n${yaml}---\n`),
+      );
+    }),
+    { numRuns: 3000 },
+  );
+});

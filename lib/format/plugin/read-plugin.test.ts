@@ -49,7 +49,7 @@ test("a fault is an error only where it hides what the plugin does", async () =>
   const grave = await readOne(manifest({ agents: 5 }));
   expect(grave).toMatchObject({
     status: "invalid",
-    diagnostics: [{ message: '"agents" is 5, but must be of type string or array.', line: 4 }],
+    diagnostics: [{ message: '"agents" is 5, but must be of type string, array or object.', line: 4 }],
   });
   for (const text of ["{", "null", "[]", " ".repeat(2 ** 20 + 1)])
     expect((await readOne({ [MANIFEST]: text })).status).toBe("invalid");

@@ -45,8 +45,8 @@ export function readPlugin(input: PluginInput, format: Format): Plugin | null {
   reader.check(reading);
   const declaredVersion = readDeclaredVersion(reading, input.packageVersion);
   const dependencies = readDependencies(reading);
-  if (diagnostics.failed) return null;
 
+  // Reading goes on after an error, so that one run shows a publisher all that is wrong.
   const identity: ReleaseIdentity = { digest: digestOf(files), declaredVersion, format, entry: behaviourOf(reading) };
   const parts = reader.read(reading);
   const { prompts, hooks, components } = parts;
@@ -61,6 +61,7 @@ export function readPlugin(input: PluginInput, format: Format): Plugin | null {
       reading,
       found.map(({ file }) => file),
     );
+  if (diagnostics.failed) return null;
   return {
     ...identity,
     name,

@@ -4,7 +4,7 @@ import { limitError } from "../limits.ts";
 import type { JsonObject, PromptSummary } from "../model.ts";
 import { LINE_BREAK } from "../positions.ts";
 import { remembered } from "../remembered.ts";
-import { decodeText, quote, truncate } from "../text.ts";
+import { decodeText, quote, truncate, words } from "../text.ts";
 import type { PluginFile } from "../tree/files.ts";
 import { joinPath } from "../tree/paths.ts";
 import { promptCapabilities } from "./prompt-capabilities.ts";
@@ -17,11 +17,10 @@ export interface Prompt extends PromptSummary {
 }
 
 /** Those that change what a host does, and their neighbours in other hosts, which are no slip. */
-const KEYS = [
-  ...["name", "description", "allowed-tools", "allowed_tools", "allowedTools", "argument-hint", "model", "tools"],
-  ...["disable-model-invocation", "disable_model_invocation", "user-invocable", "user-invokable", "permissionMode", "hooks"],
-  ...["mcpServers", "mcp-servers", "disallowedTools", "disallowed-tools", "mode", "modes", "models"],
-];
+const KEYS = words(`
+  name description allowed-tools allowed_tools allowedTools argument-hint model tools disable-model-invocation
+  disable_model_invocation user-invocable user-invokable permissionMode hooks mcpServers mcp-servers disallowedTools
+  disallowed-tools mode modes models`);
 
 const scanFile = remembered((file: PluginFile) => scanPrompt(decodeText(file.bytes)));
 

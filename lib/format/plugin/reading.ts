@@ -114,7 +114,9 @@ export class Reading {
 
   /** The file or folder that a declared path names, or null with a warning. */
   resolve(node: JsonNode): string | null {
-    const written = typeof node.value === "string" ? node.value.replace(/^\s*\$\{\w*PLUGIN_ROOT\}/, ".") : "";
+    // The schema reports a value of another type.
+    if (typeof node.value !== "string") return null;
+    const written = node.value.replace(/^\s*\$\{\w*PLUGIN_ROOT\}/, ".");
     // Cursor allows a pattern for a folder's contents.
     const plain = this.file(written) ? written : written.replace(/\/\*[^]*$/, "");
     const path = normalizePath(plain) ?? normalizePath(plain, splitPath(node.file)[0]);

@@ -2,6 +2,7 @@ import { attempt } from "../attempt.ts";
 import { Diagnostics } from "../diagnostics.ts";
 import { isName, NAME_HINT, nameKey } from "../identity.ts";
 import type { JsonNode } from "../json/json-node.ts";
+import { CLAUDE_MARKETPLACE } from "../marketplace/locations.ts";
 import type { EntryResult } from "../marketplace/read-entry.ts";
 import type { MarketplaceFile } from "../marketplace/read-marketplace.ts";
 import type { Assessment, Capability, Components, Dependency, Diagnostic, Format } from "../model.ts";
@@ -45,6 +46,7 @@ export interface ValidateOptions {
 }
 
 const MOST_GUESSES = 2000;
+const RESERVED_PLUGIN = /^((claude|anthropics?)(-|$)|cc-plugin-)/;
 
 /** Reads as a registry would, but fetches nothing. Paths in the answer are the tree's. */
 export async function validate(
@@ -109,6 +111,10 @@ function checkInMarketplace(
   listed: Set<string>,
 ): Diagnostic[] {
   const diagnostics = new Diagnostics();
+  if (RESERVED_PLUGIN.test(result.name) && entry.place.file?.endsWith(CLAUDE_MARKETPLACE)) {
+    const message = `Claude Code's own check refuses the name ${quote(result.name)}, as it could pass for Anthropic's.`;
+    diagnostics.warn("reserved-name", message, "Name the plugin for what it does.", entry.get("name").place);
+  }
   if (result.status === "remote") {
     const version = entry.get("version");
     if (version.exists && exactVersion(version.text ?? "") === null) reportInexact(version, diagnostics);

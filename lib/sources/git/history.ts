@@ -32,8 +32,15 @@ export async function readHistory(
   const ancestors = (await git("rev-list", "--timestamp", most, tip, "--")).matchAll(/^(\d+) (\w+)$/gm);
   const times = new Map(Array.from(ancestors, ([, time, commit = ""]) => [commit, Number(time)]));
   const log = await git(
+    "-c",
+    "diff.relative=false",
     "log",
-    ...["--first-parent", "--no-renames", "--no-show-signature", "--no-relative", "--name-only", "-z", most],
+    "--first-parent",
+    "--no-renames",
+    "--no-show-signature",
+    "--name-only",
+    "-z",
+    most,
     "--format=%x01%H %P",
     tip,
     ...(since !== null && times.has(since) ? [`^${since}`] : []),

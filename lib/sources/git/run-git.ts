@@ -60,7 +60,10 @@ export function runGit(folder: string, args: string[], options: GitOptions): Pro
 }
 
 function complaint(stderr: string): string {
-  const lines = stderr.split(/\s*[\r\n]+/).slice(Number(stderr.length === STDERR_KEPT)).filter((line) => line.trim() && !/\d+% \(|objects: |^remote: Total/.test(line));
+  const lines = stderr
+    .split(/\s*[\r\n]+/)
+    .slice(Number(stderr.length === STDERR_KEPT))
+    .filter((line) => line.trim() && !/\d+% \(|objects: |^remote: Total/.test(line));
   const last = lines.findIndex((line) => line.startsWith("fatal: "));
   const said = lines.slice(0, last < 0 ? undefined : last + 1).map((line) => line.replace(/^(fatal|error): /, ""));
   return truncate(hideLogin(said.join("; ")), 500).replace(/\.$/, "");

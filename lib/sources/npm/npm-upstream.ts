@@ -39,7 +39,9 @@ export function openNpmUpstream(source: NpmSource, policy: SourcePolicy | null, 
     return routes(action).catch((error: unknown) => {
       if (!(error instanceof RemoteError)) throw error;
       const privately = policy ? "the operator names it in PLUGPORT_PRIVATE_OWNERS" : "npm's configuration has a token";
-      const hint = mayPass(error) ? OUTAGE_HINT : `Check the package's name. A private one is fetched only if ${privately}.`;
+      const hint = mayPass(error)
+        ? OUTAGE_HINT
+        : `Check the package's name. A private one is fetched only if ${privately}.`;
       throw new PlugportError("fetch-failed", `${shown} could not be fetched: ${error.message}.`, hint);
     });
   }

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { serveForge, serveOnLoopback } from "../../testing/loopback.ts";
@@ -49,8 +49,6 @@ test("an entry reaches neither the disk nor a private address, however it is spe
   const sources = [
     ...["http", "https"].flatMap((scheme) => hosts.map((host) => ({ url: `${scheme}://${host}:${port}/a/p` }))),
     ...["http", "https"].map((scheme) => ({ npm: "p", registry: `${scheme}://inner.test:${port}` })),
-    { url: `ssh://git@inner.test:${port}/a/p` },
-    { url: `git://inner.test:${port}/a/p` },
     { url: secret.path },
     `git+file://${secret.path}`,
     `file://${secret.path}`,
@@ -61,6 +59,20 @@ test("an entry reaches neither the disk nor a private address, however it is spe
   );
   expect(outcomesOf(job)).toEqual(sources.map((_, at) => `p${at} invalid source-forbidden`));
   expect(inner.requests).toEqual([]);
+});
+
+test("ssh is not started for an entry, unless the operator named its owner", async () => {
+  const log = join(scratch(), "ssh.log");
+  vi.stubEnv("GIT_SSH_COMMAND", `sh -c 'echo "$@" >> ${log}' ssh`);
+  vi.stubEnv("GIT_SSH_VARIANT", "ssh");
+  vi.stubEnv("PLUGPORT_PRIVATE_OWNERS", "forge.test/named");
+  const sources = {
+    a: "git@forge.test:corp/a.git",
+    b: "ssh://git@forge.test:2222/named/b",
+    c: "git@forge.test:named/c.git",
+  };
+  await (await startRegistry()).add(createRepository(pointersTo(sources)).path);
+  expect(readFileSync(log, "utf8").trim().split("\n")).toEqual([expect.stringContaining("named/c.git")]);
 });
 
 test("an entry reaches its marketplace's host, but no redirect or tarball address leads further", async () => {

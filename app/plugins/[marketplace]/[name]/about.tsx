@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
-import { revealControls } from "../../../../lib/format/text.ts";
+import { describeHosts } from "../../../../lib/format/host-wording.ts";
+import { plural, revealControls } from "../../../../lib/format/text.ts";
 import { TRUST_MEANINGS } from "../../../../lib/format/trust.ts";
 import type { PluginDetail } from "../../../../lib/registry/plugins/get-plugin.ts";
 import { searchPath } from "../../../../lib/registry/plugins/search-query.ts";
@@ -7,13 +8,18 @@ import { Facts, Literal } from "../../../_components/facts.tsx";
 import { Section } from "../../../_components/section.tsx";
 
 export function About({ plugin }: { plugin: PluginDetail }): ReactNode {
-  const { id, version, author, license, homepage, keywords, dependencies, source } = plugin;
+  const { id, version, author, license, homepage, keywords, dependencies, source, upstream, hosts, tokens } = plugin;
   const commit = plugin.releases.find((release) => release.version === version)?.commit;
   return (
     <Section title="About">
       <Facts
         facts={{
           Trust: TRUST_MEANINGS[plugin.trust],
+          "Loads in":
+            hosts.length > 0
+              ? describeHosts(hosts).map((host) => <p key={host}>{revealControls(host)}</p>)
+              : "No host, as it is published",
+          "Adds to every prompt": `About ${plural(tokens, "token")}${plugin.components.mcpServers.length > 0 ? ", and its servers’ tools" : ""}`,
           "Author, by its own word": author && revealControls(author),
           Licence: license && revealControls(license),
           Homepage: homepage && (
@@ -44,7 +50,10 @@ export function About({ plugin }: { plugin: PluginDetail }): ReactNode {
               ))}
             </span>
           ),
-          Source: source && <Literal text={source} />,
+          [upstream?.pinned ? "Its entry is pinned to" : "Its entry follows"]: upstream && (
+            <Literal text={upstream.source} />
+          ),
+          Source: source && source !== upstream?.source && <Literal text={source} />,
           Commit: !source && commit && <Literal text={commit} />,
           Digest: <Literal text={plugin.digest} />,
           Download: (

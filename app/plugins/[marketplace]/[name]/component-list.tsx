@@ -8,6 +8,9 @@ const KINDS = [
   ["commands", "command"],
   ["agents", "agent"],
   ["outputStyles", "output style"],
+  ["rules", "rule"],
+  ["tools", "tool"],
+  ["providers", "model provider"],
 ] as const;
 
 export function ComponentList({ components }: { components: Components }): ReactNode {

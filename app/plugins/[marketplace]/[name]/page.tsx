@@ -1,9 +1,11 @@
 import type { Metadata } from "next";
+import { redirect } from "next/navigation";
 import { cache, type ReactNode } from "react";
-import { requestedVersionInQuery } from "../../../../lib/format/identity.ts";
+import { nameKey, requestedVersionInQuery } from "../../../../lib/format/identity.ts";
 import { revealControls } from "../../../../lib/format/text.ts";
 import { getPlugin, getReadme, type PluginDetail } from "../../../../lib/registry/plugins/get-plugin.ts";
 import { CommandLine } from "../../../_components/command-line.tsx";
+import { Day } from "../../../_components/facts.tsx";
 import { Notice } from "../../../_components/notice.tsx";
 import { Section } from "../../../_components/section.tsx";
 import { TrustBadge } from "../../../_components/trust-badge.tsx";
@@ -11,6 +13,7 @@ import { orNotFound, pageContext, registryFlag, type SearchParams } from "../../
 import { firstValue } from "../../../_lib/search-params.ts";
 import { About } from "./about.tsx";
 import { ComponentList } from "./component-list.tsx";
+import { Findings } from "./findings.tsx";
 import { ReadmeView } from "./readme-view.tsx";
 import { ReleaseList } from "./release-list.tsx";
 import { WhatItRuns } from "./what-it-runs.tsx";
@@ -39,7 +42,11 @@ export async function generateMetadata(props: Props): Promise<Metadata> {
 
 export default async function PluginPage(props: Props): Promise<ReactNode> {
   const plugin = await pluginOf(props);
-  const { id, marketplace, name, version, description } = plugin;
+  const { id, marketplace, name, version, description, renamedTo, delistedAt } = plugin;
+  if (nameKey(name) !== nameKey((await props.params).name)) {
+    const isAsked = firstValue((await props.searchParams).version);
+    redirect(`/plugins/${id}${isAsked ? `?version=${encodeURIComponent(version)}` : ""}`);
+  }
   const current = plugin.releases.find((release) => release.current);
   const isCurrent = current?.version === version;
   return (
@@ -55,7 +62,26 @@ export default async function PluginPage(props: Props): Promise<ReactNode> {
         </div>
         {description && <p className="text-muted text-base">{revealControls(description)}</p>}
       </header>
-      {!current && <Notice>Its marketplace no longer lists this plugin. Its releases still install by version.</Notice>}
+      {renamedTo && (
+        <Notice>
+          This plugin is now{" "}
+          <a href={`/plugins/${renamedTo}`} className="underline">
+            {renamedTo}
+          </a>
+          . Its releases still install by version under this name.
+        </Notice>
+      )}
+      {!current && !renamedTo && (
+        <Notice>
+          Its marketplace no longer lists this plugin
+          {delistedAt && (
+            <>
+              , since <Day time={delistedAt} />
+            </>
+          )}
+          . Its releases still install by version.
+        </Notice>
+      )}
       {current && !isCurrent && (
         <Notice>
           This is not the current release, which is{" "}
@@ -76,6 +102,7 @@ export default async function PluginPage(props: Props): Promise<ReactNode> {
             </p>
           </Section>
           <WhatItRuns capabilities={plugin.capabilities} />
+          <Findings findings={plugin.findings} />
           <ReadmeView readme={await getReadme(await pageContext(), plugin)} />
           <ComponentList components={plugin.components} />
         </div>
