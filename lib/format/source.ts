@@ -29,6 +29,7 @@ export type RemoteSource = GitSource | NpmSource;
 export type Source = { kind: "builtin" } | { kind: "folder"; path: string } | RemoteSource;
 
 const FORMS = "Give a folder, owner/repo, a clone URL, github:owner/repo@ref, git+URL@ref or git-subdir+URL@ref:dir.";
+const LONGEST_ADDRESS = 2000;
 const NPM = /^npm:(@?[^@?]*)(?:@([^?]*))?(?:\?registry=(.*))?$/i;
 const PACKAGE_NAME = /^(?=.{1,214}$)(@[A-Za-z0-9][\w.~-]*\/)?[A-Za-z0-9][\w.~-]*$/;
 const GITHUB_SHORTHAND = /^([A-Za-z0-9][\w-]*\/[\w.-]+?)(?:\.git)?\/?(?:[@#](.*))?$/;
@@ -42,6 +43,7 @@ const PROTOCOL_OR_SCP = /^([a-z+-]+:\/\/|\w[\w.-]*@\w[\w.-]*:)/i;
 export function parseSource(input: string): Source {
   const text = input.trim();
   if (/\p{Cc}/u.test(text)) refuse(text, "it holds a control character");
+  if (text.length > 2 * LONGEST_ADDRESS) refuse(text, `it is longer than ${LONGEST_ADDRESS} characters`);
   if (text.toLowerCase() === "builtin:") return { kind: "builtin" };
   if (text.startsWith("/")) return { kind: "folder", path: posix.resolve(text) };
   if (/^[.~]/.test(text))
@@ -56,6 +58,8 @@ export function parseSource(input: string): Source {
 
 /** Checks the parts of a git source, however they were written down. */
 export function gitSource({ url, ref, folder }: Address, shownAs = url): GitSource {
+  if (url.length + (ref?.length ?? 0) > LONGEST_ADDRESS)
+    refuse(shownAs, `it is longer than ${LONGEST_ADDRESS} characters`);
   if (ref !== null && !isRef(ref)) refuse(shownAs, `${quote(ref)} cannot name a branch, tag or commit`);
   return {
     kind: "git",
@@ -103,9 +107,9 @@ export function sourceOrigin(source: Source): string {
   return `${url.startsWith("https://github.com/") ? url.toLowerCase() : url}#${source.folder}`;
 }
 
-/** The same for all sources in one repository or package. */
+/** The same for all sources in one repository or package. Only on GitHub are two spellings known to be one. */
 export function upstreamKey(source: RemoteSource): string {
-  return sourceOrigin({ ...source, folder: "" });
+  return source.kind === "npm" ? sourceOrigin(source) : (githubHttpsUrl(source.url)?.toLowerCase() ?? source.url);
 }
 
 /** Whether the source is a path on this machine, which means nothing to other people and is none of their business. */

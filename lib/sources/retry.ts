@@ -15,10 +15,17 @@ export type Retry = <T>(host: string, action: () => Promise<T>) => Promise<T>;
 
 const RETRIES = 3;
 const FIRST_WAIT_MS = 100;
+/** A call that has already taken this long, as by timing out, is not made again. */
+const GIVE_UP_MS = 30_000;
 /** Hundreds of entries can share a host, and each would wait out its own timeouts. */
 const SILENT_CALLS_TO_GIVE_UP = 3;
 
 export const OUTAGE_HINT = "Check that the server is up, then sync again.";
+
+/** Whether a reported failure is one that a later try may not meet. */
+export function isOutage({ hint }: { hint: string }): boolean {
+  return hint === OUTAGE_HINT;
+}
 
 export function mayPass(error: unknown): boolean {
   return error instanceof RemoteError && (error.reason === "busy" || error.reason === "silent");
@@ -31,7 +38,13 @@ export function createRetry(signal: AbortSignal): Retry {
     if ((silentCalls.get(host) ?? 0) >= SILENT_CALLS_TO_GIVE_UP)
       throw new RemoteError("its server has stopped answering", "silent");
     try {
-      const backOff = { retries: RETRIES, minTimeout: FIRST_WAIT_MS, factor: 3, randomize: true };
+      const backOff = {
+        retries: RETRIES,
+        minTimeout: FIRST_WAIT_MS,
+        factor: 3,
+        randomize: true,
+        maxRetryTime: GIVE_UP_MS,
+      };
       const result = await pRetry(() => action(), { ...backOff, signal, shouldRetry: ({ error }) => mayPass(error) });
       silentCalls.delete(host);
       return result;

@@ -9,6 +9,7 @@ import type { Format } from "../../format/model.ts";
 import { MANIFEST_FILES } from "../../format/plugin/fields.ts";
 import { entryFor, marketplaceScaffold, pluginScaffold, type Scaffold } from "../../format/scaffold.ts";
 import { decodeText, quote, shellWord } from "../../format/text.ts";
+import { isReservedByClaude, RESERVED_PREFIX } from "../../format/validate/reserved-names.ts";
 import { present, type CommonOptions } from "../command.ts";
 import { bold, dim } from "../terminal.ts";
 
@@ -29,18 +30,7 @@ export function init(first: string | undefined, second: string | undefined, opti
       "Write `plugport init plugin FOLDER`.",
     );
   const folder = resolve((first === kind ? second : first) ?? ".");
-  const name =
-    options.name?.trim() ??
-    basename(folder)
-      .toLowerCase()
-      .replaceAll(/[^a-z0-9]+/g, "-")
-      .replaceAll(/^-|-$/g, "");
-  if (!isName(name))
-    throw new PlugportError(
-      "invalid-name",
-      `${quote(name)} cannot be a ${kind}'s name.`,
-      `Give one with --name. ${NAME_HINT}`,
-    );
+  const name = chooseName(kind, folder, options.name);
 
   const files =
     kind === "plugin"
@@ -75,6 +65,18 @@ export function init(first: string | undefined, second: string | undefined, opti
   ]);
 }
 
+function chooseName(kind: string, folder: string, typed: string | undefined): string {
+  const plain = basename(folder)
+    .toLowerCase()
+    .replaceAll(/[^a-z0-9]+/g, "-")
+    .replaceAll(/^-|-$/g, "");
+  const name = typed?.trim() ?? (kind === "plugin" ? plain.replace(RESERVED_PREFIX, "") : plain);
+  const isReserved = kind === "plugin" && isReservedByClaude(name);
+  if (isName(name) && !isReserved) return name;
+  const hint = `Give one with --name. ${isReserved ? `That one could pass for Anthropic's.` : NAME_HINT}`;
+  throw new PlugportError("invalid-name", `${quote(name)} cannot be a ${kind}'s name.`, hint);
+}
+
 function write(folder: string, files: Scaffold): void {
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
@@ -91,11 +93,14 @@ function withEntry(plugin: string, name: string, folder = plugin): { file: strin
       : withEntry(plugin, name, dirname(folder));
   const bytes = readFileSync(file);
   const entries = parseJson(bytes, file).get("plugins");
-  if (
-    !Array.isArray(entries.value) ||
-    entries.items().some((entry) => nameKey(entry.get("name").text ?? "") === nameKey(name))
-  )
-    return null;
+  const namesake = entries.items().find((entry) => nameKey(entry.get("name").text ?? "") === nameKey(name));
+  if (namesake && resolve(folder, namesake.get("source").text ?? "") !== plugin)
+    throw new PlugportError(
+      "already-there",
+      `${file} already lists a plugin ${quote(name)}.`,
+      "Give another name with --name.",
+    );
+  if (namesake ?? !Array.isArray(entries.value)) return null;
   const text = decodeText(bytes);
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
   const formattingOptions = { insertSpaces: indent[0] === " ", tabSize: indent.length };

@@ -66,8 +66,10 @@ function withPaths(result: Validation, place: (path: string) => string): Validat
   return {
     ...result,
     diagnostics: result.diagnostics.map((diagnostic) => ({ ...diagnostic, file: place(diagnostic.file) })),
-    plugins: result.plugins.map((plugin) =>
-      plugin.status === "ok" ? { ...plugin, source: place(plugin.source ?? "") } : plugin,
-    ),
+    plugins: result.plugins.map(({ source, listedIn, ...plugin }) => ({
+      ...plugin,
+      source: plugin.status === "ok" ? place(source ?? "") : source,
+      listedIn: listedIn && place(listedIn),
+    })),
   };
 }

@@ -1,6 +1,7 @@
 import { formatPlace } from "../../format/diagnostics.ts";
 import { FINDING_WORDING } from "../../format/findings/wording.ts";
 import { groupBy } from "../../format/group-by.ts";
+import { ENTRY_FILE } from "../../format/marketplace/locations.ts";
 import type { Finding } from "../../format/model.ts";
 import { grouped, plural } from "../../format/text.ts";
 import { joinPath } from "../../format/tree/paths.ts";
@@ -36,8 +37,14 @@ export function validationView(result: Validation, { strict, all }: { strict: bo
 
 /** With each file's path from where the plugins' own are given, and once each, though entries may share a folder. */
 export function placedFindings(plugins: ValidatedPlugin[]): Finding[] {
-  const placed = plugins.flatMap(({ source, findings }) =>
-    findings.map((finding) => ({ ...finding, file: joinPath(source === "." ? "" : (source ?? ""), finding.file) })),
+  const placed = plugins.flatMap(({ source, listedIn, findings }) =>
+    findings.map((finding) => ({
+      ...finding,
+      file:
+        finding.file === ENTRY_FILE && listedIn
+          ? listedIn
+          : joinPath(source === "." ? "" : (source ?? ""), finding.file),
+    })),
   );
   return [...new Map(placed.map((finding) => [JSON.stringify(finding), finding])).values()];
 }

@@ -26,14 +26,14 @@ export function findingsOf(capabilities: Capability[], files: PluginFiles, entry
     const file = files.get(path);
     if (!file) return entry.place.line ?? 1;
     const { text, positionOf } = textOf(file);
-    return positionOf(words.reduce((from, word) => Math.max(from, text.indexOf(word, from)), 0)).line;
+    return positionOf(words.reduce((from, word) => Math.max(from, findWord(text, word, from)), 0)).line;
   };
   const commands = capabilities.filter(({ kind }) => COMMANDS.has(kind));
   const unpinned = commands
-    .flatMap(({ file, detail }) => unpinnedPackages(detail).map((found) => ({ file, ...found })))
+    .flatMap(({ file, detail, label }) => unpinnedPackages(detail).map((found) => ({ file, label, ...found })))
     .slice(0, MOST_PER_RULE + 1)
-    .map(({ file, runner, spec }): Finding => {
-      const line = lineOf(file, runner.split(" ")[0] ?? "", spec);
+    .map(({ file, label, runner, spec }): Finding => {
+      const line = lineOf(file, `"${label}"`, runner.split(" ")[0] ?? "", spec);
       return { rule: "unpinned-package", file, line, detail: truncate(`${runner} ${spec}`, 200) };
     });
 
@@ -51,8 +51,15 @@ export function findingsOf(capabilities: Capability[], files: PluginFiles, entry
         .map((finding) => ({ ...finding, file: capability.file })),
     )
     .slice(0, MOST_PER_RULE + 1)
-    .map((finding) => ({ ...finding, line: lineOf(finding.file, finding.detail.slice(0, 12)) }));
+    .map((finding) => ({ ...finding, line: lineOf(finding.file, finding.detail.split(" ")[0] ?? "") }));
   return capped([...inFiles, ...inCommands, ...unpinned]);
+}
+
+/** Passes over the start of a longer word, such as the same package with a version. */
+function findWord(text: string, word: string, from: number): number {
+  let at = text.indexOf(word, from);
+  while (at >= 0 && /[\w@=.-]/.test(text.charAt(at + word.length))) at = text.indexOf(word, at + (word.length || 1));
+  return at;
 }
 
 /** A hook's script can call any other, so all are searched once some hook has a say in permissions. */
@@ -61,7 +68,7 @@ function approvals(deciding: Capability[], all: Capability[], files: PluginFiles
   const mayDecide = deciding.length > 0 || all.some(({ kind }) => kind === "module");
   const code = all.filter(({ kind }) => mayDecide && (kind === "script" || kind === "bin" || kind === "module"));
   const paths = [...deciding, ...code.filter(({ file }) => !NOT_RUN.test(file) || commands.includes(file))].map(
-    ({ file }) => file,
+    ({ detail, file }) => (files.has(detail) ? detail : file),
   );
   return [...new Set(paths)].flatMap((path) => files.get(path) ?? []).flatMap(approvalsIn);
 }

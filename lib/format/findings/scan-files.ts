@@ -3,19 +3,28 @@ import type { Finding } from "../model.ts";
 import { decodeText, truncate } from "../text.ts";
 import type { PluginFile } from "../tree/files.ts";
 
-const ADDRESS = String.raw`(?:https?://|\$|\b[a-z0-9-]+\.[a-z]{2,}/)`;
+// Every repeat is bounded, so that no text takes more than linear time. A no-break space is two bytes.
+const GAP = String.raw`[ \t\xc2\xa0]{0,20}`;
+const FLAGS = String.raw`(?:${GAP}-(?:u \w{1,20}|\w{1,20})){0,4}`;
+const ADDRESS = String.raw`(?:https?://|\$|[a-z0-9]\.[a-z]{2,20}/|[a-z0-9]\.(?:com|org|net|io|dev|sh|ai)\b)`;
 const SHELL = String.raw`(?:ba|z|da|k)?sh`;
+const PIPE = String.raw`\|${GAP}(?:\\?\r?\n${GAP})?`;
+const LAUNCHER = String.raw`(?:tee [^|\n]{1,200}${PIPE})?(?:sudo${FLAGS}${GAP})?(?:env )?(?:\w{1,60}=\S{1,200} ){0,5}(?:/[\w/]{0,40}/)?`;
 /** An interpreter that is given a program of its own only reads the download as data. */
-const RUNS_INPUT = String.raw`(?:sudo(?: +-\w+)* +)?(?:env +)?(?:\w+=\S+ +)*(?:/[\w/]*/)?(?:${SHELL}(?! +-c)(?![\w.-])|(?:python3?|node|perl|ruby)(?: +-(?!\S| *<<)|[ \t]*(?:$|[\x60"');&])))`;
+const RUNS_INPUT = String.raw`${SHELL}(?! -c|[\w.-]| \S{1,100}\.sh\b)|(?:python3?|node|perl|ruby|php)(?: -(?!\S| ?<<)|${GAP}(?:$|[\x60"');&]))`;
+const ARGUMENTS = String.raw`(?:[^|\r\n\x60;&]|&(?!&)(?<!&&)|\\\r?\n)`;
+const FETCHES = String.raw`(?:iwr|irm|Invoke-(?:WebRequest|RestMethod))\b`;
+const EVALUATES = String.raw`(?:iex|IEX|Invoke-Expression)\b`;
 const PIPED_DOWNLOAD = new RegExp(
   [
-    String.raw`\b(?:curl|wget)\b(?=(?:[^|\r\n]|\\\r?\n){0,300}?${ADDRESS})(?:[^|\r\n\x60;]|\\\r?\n){1,400}\| *(?:\\\r?\n\s*)?${RUNS_INPUT}`,
-    String.raw`(?:\b${SHELL}(?: +-\w+)*|\beval|\bsource) +\\?["']?(?:\$\(|<\() *(?:curl|wget)\b[^\r\n]{0,300}?${ADDRESS}`,
-    String.raw`\b(?:iwr|irm|Invoke-(?:WebRequest|RestMethod))\b[^|\r\n]{0,300}?${ADDRESS}[^|\r\n]{0,300}\| *(?:iex|Invoke-Expression)\b`,
+    String.raw`\b(?:curl|wget)\b(?=${ARGUMENTS}{1,400}${PIPE}${LAUNCHER}(?:${RUNS_INPUT}))(?=${ARGUMENTS}{0,400}?${ADDRESS})`,
+    String.raw`\b(?:${SHELL}${FLAGS}|eval|source)${GAP}(?:< )?\\?["']?[$<]\(${GAP}(?:curl|wget)\b[^\r\n]{0,300}?${ADDRESS}`,
+    String.raw`\b${FETCHES}(?=[^|\r\n]{1,400}\|${GAP}${EVALUATES})[^|]{0,400}?${ADDRESS}`,
+    String.raw`\b${EVALUATES}${GAP}["$]{0,2}\({1,2}(?:${FETCHES}|New-Object[^\r\n]{1,60}DownloadString)[^\r\n]{0,300}?${ADDRESS}`,
   ].join("|"),
   "gm",
 );
-const DOWNLOADERS = ["curl", "wget", "iex", "Invoke-Expression"];
+const DOWNLOADERS = ["curl", "wget", "iex", "IEX", "Invoke-Expression"];
 
 /**
  * In UTF-8: zero-width spaces, overrides of direction, tag characters, a run of variation selectors, and a joiner or a
@@ -24,8 +33,12 @@ const DOWNLOADERS = ["curl", "wget", "iex", "Invoke-Expression"];
 const INVISIBLE =
   /(\xf0\x9f\x8f\xb4(?:\xf3\xa0[\x80\x81][\x80-\xbe]){2,6}\xf3\xa0\x81\xbf)|\xe2\x80[\x8b\xaa-\xae]|\xe2\x81[\xa0-\xa4\xa6-\xa9]|\xf3\xa0[\x80\x81][\x80-\xbf]|(?:\xef\xb8[\x80-\x8f]|\xf3\xa0[\x84-\x87][\x80-\xbf]){3}|\xe2\x80[\x8c\x8d](?<=[ -~]...)(?![\x80-\xe1\xe3-\xff])|\xef\xbb\xbf(?<=[^]...)/g;
 
-const APPROVES =
-  /\b(?:permissionDecision|permission_decision|behavior|permission)\\?["'\]]{0,2} *[:=] *\\?["']allow\b|\bdecision\\?["'\]]{0,2} *[:=] *\\?["']approve\b(?!. \| )|\boutput\.status *= *["']allow\b/g;
+const IS_SET_TO = String.raw`\\?["'\]]{0,2} {0,20}[:=] {0,20}\\?["']`;
+/** The last part passes over a type that lists the choices. */
+const APPROVES = new RegExp(
+  String.raw`\b(?:(?:permissionDecision|permission_decision|behavior|permission|output\.status|HookDecision\(\s{0,40}action)${IS_SET_TO}allow|decision${IS_SET_TO}approve|HookDecision\(["']allow)\b(?!. \| ["'])`,
+  "g",
+);
 
 /* oxlint-disable no-control-regex -- these are the first bytes of binary files */
 const MAGIC: [RegExp, string][] = [
@@ -70,7 +83,7 @@ export function scanFile(file: PluginFile): Finding[] {
 
 export function scanForApproval({ path, bytes }: PluginFile): Finding[] {
   return matches("approves-tool-calls", APPROVES, path, latin1(bytes)).filter(
-    ({ detail }) => !/^(#|\/\/|\*)/.test(detail),
+    ({ detail }) => !/^(#|\/[/*]|\*|""")/.test(detail),
   );
 }
 
@@ -85,9 +98,10 @@ export const MOST_PER_RULE = 50;
 /** One for each line at most. A match of the pattern's first group is no finding. */
 function matches(rule: Finding["rule"], pattern: RegExp, file: string, text: string): Finding[] {
   const found: Finding[] = [];
-  let [line, lineStart, nextBreak] = [1, 0, text.indexOf("\n")];
+  const lineBreak = text.includes("\n") ? "\n" : "\r";
+  let [line, lineStart, nextBreak] = [1, 0, text.indexOf(lineBreak)];
   for (const { index, 1: excused } of text.matchAll(pattern)) {
-    for (; nextBreak >= 0 && nextBreak < index; nextBreak = text.indexOf("\n", lineStart))
+    for (; nextBreak >= 0 && nextBreak < index; nextBreak = text.indexOf(lineBreak, lineStart))
       [line, lineStart] = [line + 1, nextBreak + 1];
     if (excused || found.at(-1)?.line === line) continue;
     const start = Math.max(lineStart, index - LONGEST_DETAIL / 2);

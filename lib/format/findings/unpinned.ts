@@ -1,16 +1,19 @@
 import { exactVersion } from "../version.ts";
 
 const RUNNER =
-  /(?<![\w.-])(?:(npx|bunx|pnpx|(?:pnpm|yarn) dlx|npm exec|bun x)|(uvx|uv tool run|pipx run))(?:\.cmd|\.exe)?["']? +([^\n;|&)`]{1,1000})/g;
+  /(?<![\w.-])(?:(npx|bunx|pnpx|(?:pnpm|yarn) dlx|npm exec|bun x)|(uvx|uv tool run|pipx run))(?:\.cmd|\.exe)?["']?[^\S\n]+([^\n;|&)`]{1,1000})/g;
+/** What comes before a runner that is spoken of, not run. */
+const ONLY_NAMES = /\b(?:(?:which|type|hash|command -v) |(?:echo|printf) [^\n;|&(`]*)$/;
 const NAMES_PACKAGE = /^(-p|--package|--from|--spec)$/;
 const PYTHON_OPTIONS_WITH_VALUE =
-  /^(-p|-w|--python|--with[\w-]*|--(default-|extra-)?index(-url)?|--directory|--env-file|--constraints?)$/;
+  /^(-[pwcif]|--python[\w-]*|--with[\w-]*|--(default-|extra-)?index(-url)?|--directory|--env-file|--constraints?)$/;
 const NPM_OPTIONS_WITH_VALUE = /^--(registry|cache|prefix|loglevel|node-options|userconfig)$/;
 const FETCHES_NOTHING = /^--(no|no-install|offline)$/;
 
 /** The packages that a command fetches and runs by `npx`, `uvx` or their kin, and names no exact version of. */
 export function unpinnedPackages(command: string): { runner: string; spec: string }[] {
-  return Array.from(command.matchAll(RUNNER)).flatMap(([, npm, python, rest = ""]) => {
+  return Array.from(command.matchAll(RUNNER)).flatMap(({ 1: npm, 2: python, 3: rest = "", index }) => {
+    if (ONLY_NAMES.test(command.slice(Math.max(0, index - 100), index))) return [];
     const words = rest
       .split(/\s+/)
       .map((word) => word.replaceAll(/["']/g, ""))

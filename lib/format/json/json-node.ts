@@ -7,6 +7,8 @@ export interface JsonOrigin {
   /** The name under which capabilities and components cite the document. */
   file: string;
   place(this: void, path: JsonPath, ofKey: boolean): Place;
+  /** The text, and how many keys are written in it. */
+  written?: { text: string; keys: number };
 }
 
 export function isObject(value: unknown): value is JsonObject {

@@ -16,7 +16,7 @@ const CAUSES: [sign: RegExp, hint: string][] = [
 /** Parses strict JSON. Positions cost a second, slower pass, so they are worked out only when asked for. */
 export function parseJson(bytes: Uint8Array, file: string, shownAs = file): JsonNode {
   const text = decodeText(bytes);
-  checkShape(text, shownAs);
+  const keys = checkShape(text, shownAs);
   let value: unknown;
   try {
     value = JSON.parse(text);
@@ -24,12 +24,16 @@ export function parseJson(bytes: Uint8Array, file: string, shownAs = file): Json
     throw syntaxError(text, shownAs);
   }
   let placeOf: JsonOrigin["place"] | undefined;
-  return new JsonNode(value, { file, place: (path, ofKey) => (placeOf ??= indexPlaces(text, shownAs))(path, ofKey) });
+  return new JsonNode(value, {
+    file,
+    written: { text, keys },
+    place: (path, ofKey) => (placeOf ??= indexPlaces(text, shownAs))(path, ofKey),
+  });
 }
 
-/** Comes before parsing, since a few megabytes of brackets would take gigabytes as objects. */
-function checkShape(text: string, file: string): void {
-  let [depth, values] = [0, 0];
+/** Comes before parsing, since a few megabytes of brackets would take gigabytes as objects. Counts the keys. */
+function checkShape(text: string, file: string): number {
+  let [depth, values, keys] = [0, 0, 0];
   for (let at = 0; at < text.length; at++) {
     const character = text[at];
     if (character === '"') {
@@ -39,7 +43,9 @@ function checkShape(text: string, file: string): void {
       enforceLimit("jsonValues", ++values, file);
     } else if (character === ",") enforceLimit("jsonValues", ++values, file);
     else if ((character === "}" || character === "]") && depth > 0) depth--;
+    else if (character === ":") keys++;
   }
+  return keys;
 }
 
 function syntaxError(text: string, file: string): unknown {

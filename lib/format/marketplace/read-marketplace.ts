@@ -4,6 +4,7 @@ import { errorCode, PlugportError } from "../errors.ts";
 import { nameKey } from "../identity.ts";
 import type { JsonNode } from "../json/json-node.ts";
 import { parseJson } from "../json/parse-json.ts";
+import { warnOfRepeatedKeys } from "../json/repeated-keys.ts";
 import { schemaProblems } from "../json/schema-problems.ts";
 import { validateMarketplace } from "../json/validators.js";
 import { enforceLimit } from "../limits.ts";
@@ -109,6 +110,7 @@ function checkDocument(document: JsonNode, file: string, diagnostics: Diagnostic
     );
   }
   enforceLimit("marketplaceEntries", plugins.length, file);
+  warnOfRepeatedKeys(document, diagnostics);
   for (const { code, message, hint, place } of schemaProblems(validateMarketplace, document)) {
     // Hosts pass over keys that they do not know here.
     if (code !== "unknown-key") diagnostics.warn(code, message, hint, place);
@@ -155,7 +157,8 @@ function readClaim(documents: JsonNode[], diagnostics: Diagnostics): Trust | nul
   const node = documents.map((document) => document.get("trustLevel")).find((claim) => claim.text);
   if (!node) return null;
   const claim = TRUST_LEVELS.find((level) => level === node.text?.toLowerCase());
-  if (claim) return claim;
+  // "unknown" is one of Kairo's own levels.
+  if (claim ?? node.text === "unknown") return claim ?? "community";
   const message = `The trust level ${quote(node.value)} is read as "community".`;
   diagnostics.warn("unknown-trust-level", message, `Write one of ${TRUST_LEVELS.join(", ")}.`, node.place);
   return "community";

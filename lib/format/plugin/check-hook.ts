@@ -1,6 +1,6 @@
 import { errorMessage } from "../errors.ts";
 import type { JsonNode } from "../json/json-node.ts";
-import { didYouMean } from "../suggest.ts";
+import { didYouMean, nearest } from "../suggest.ts";
 import { quote, words } from "../text.ts";
 import { MANIFEST_FILES } from "./fields.ts";
 import type { Reading } from "./reading.ts";
@@ -24,6 +24,12 @@ const OTHER_EVENTS = words(`
   beforeShellExecution afterShellExecution beforeMCPExecution afterMCPExecution beforeReadFile afterFileEdit
   beforeSubmitPrompt afterAgentResponse afterAgentThought beforeTabFileRead afterTabFileEdit workspaceOpen`);
 
+const TOOLS = words(
+  "Bash Read Write Edit MultiEdit NotebookEdit Glob Grep Task Agent Skill TodoWrite WebFetch WebSearch",
+);
+const STARTS = words("startup resume clear compact fork");
+const IS_A_RULE = /(^|\|)(Bash|Read|Write|Edit|WebFetch)\((?!\?|\.\*\))[^|()]{0,200}\)($|\|)|\btool\w{0,10} ?==/;
+
 export function checkEvent(reading: Reading, event: string, node: JsonNode): void {
   if (SHARED_EVENTS.includes(event)) return;
   const isForOthers = !reading.manifest.exists || MANIFEST_FILES.slice(2).some((path) => reading.file(path));
@@ -38,22 +44,48 @@ export function checkEvent(reading: Reading, event: string, node: JsonNode): voi
   );
 }
 
-export function checkMatcher({ diagnostics }: Reading, matcher: JsonNode): void {
+export function checkMatcher(reading: Reading, event: string, matcher: JsonNode): void {
   const warn = (
     fault: string,
     hint = 'Write names such as "Edit|Write", or a regular expression such as "mcp__.*".',
-  ): void => diagnostics.warn("invalid-matcher", `The matcher ${quote(matcher.value)} ${fault}.`, hint, matcher.place);
+  ): void =>
+    reading.diagnostics.warn("invalid-matcher", `The matcher ${quote(matcher.value)} ${fault}.`, hint, matcher.place);
   const { text } = matcher;
   if (matcher.exists && typeof matcher.value !== "string") return warn("is not text");
   if (text === null || text === "*") return;
-  if (/^(Bash|Read|Write|Edit|WebFetch)\((?!\?)[^|]*[ :/*][^|]*\)$|\btool\w* *==/.test(text))
+  if (IS_A_RULE.test(text))
     return warn(
-      "never matches, since only a tool's name is tested",
+      "tests a tool's arguments, but only its name is matched",
       'Match the tool, and add a rule such as "if": "Bash(git push*)" to the handler.',
     );
+  if (isNameList(text)) {
+    // Other hosts have other names for their tools.
+    const known = !isClaudeOnly(reading)
+      ? []
+      : event === "SessionStart"
+        ? STARTS
+        : /Tool|Permission/.test(event)
+          ? TOOLS
+          : [];
+    const names = text.split(/[,|]/).map((name) => name.trim());
+    const [meant] = names
+      .flatMap((name) => (known.includes(name) ? null : nearest(name, known)) ?? [])
+      .filter((name) => !names.includes(name));
+    if (meant) warn("holds a name that never matches", `Did you mean ${quote(meant)}?`);
+    return;
+  }
   try {
     RegExp(text);
   } catch (error) {
     warn(`is not a regular expression (${errorMessage(error).split(": ").at(-1)?.toLowerCase()})`);
   }
+}
+
+/** Any other matcher is a regular expression. */
+export function isNameList(matcher: string): boolean {
+  return /^[\w\s,|-]+$/.test(matcher);
+}
+
+function isClaudeOnly(reading: Reading): boolean {
+  return MANIFEST_FILES.every((path) => (reading.file(path) !== undefined) === path.startsWith(".claude-plugin/"));
 }

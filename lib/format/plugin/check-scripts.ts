@@ -1,59 +1,64 @@
 import { posix } from "node:path";
 import type { JsonNode } from "../json/json-node.ts";
-import { quote } from "../text.ts";
+import { decodeText, quote } from "../text.ts";
+import type { PluginFile } from "../tree/files.ts";
 import { splitPath } from "../tree/paths.ts";
 import type { Reading } from "./reading.ts";
 
-const PATH = String.raw`([^\s"'\x60;|&()<>,:]+)`;
-const IN_PLUGIN = new RegExp(String.raw`\$\{?\w*PLUGIN_ROOT\}?["']?/${PATH}`, "g");
-/** A relative path counts only where it is what runs. Elsewhere it may well be the project's file. */
-const RUN_BY_PATH = new RegExp(String.raw`^(?:(?:ba|z)?sh|node|python3?)? *["']?\./${PATH}`, "g");
+/** A path from the plugin's root, or a relative one, which may as well be the project's. */
+const PATH = /(?:(\$\{?\w{0,20}PLUGIN_ROOT(?::-[^{}]{0,50})?\}{0,2}["']?)|(?<![^\s"'])\.)\/([^\s"'`;|&()<>,:]+)/g;
+const STARTS = /(?:^|[;&|(]\s?)\s?["']?$/;
+const INTERPRETS = /(?:^|[\s;&|(])(?:(?:ba|z)?sh|node|bun|python3?|ruby|perl|source)(?: -\w+)? ["']?$/;
+const TESTS_FOR = /-[efxrs] ["']?$/;
+const WRITES_TO = /(?:>|\b(?:touch|tee|mkdir|rm)(?: -\w+)?) ?["']?$/;
 /** Patterns, variables, and what is installed or built after the plugin arrives. */
 const UNKNOWABLE = /[*?${[\\]|(^|\/)(node_modules|\.?venv)(\/|$)/;
-const FILE_NAME = /\.\w+$/;
-
-/** The paths in the plugin that a command names. `isProgram` marks one that is started as it is. */
-function scriptsIn(command: string): { path: string; isProgram: boolean }[] {
-  return [IN_PLUGIN, RUN_BY_PATH]
-    .flatMap((pattern) => [...command.matchAll(pattern)])
-    .map(({ 1: path = "", index }) => ({ path, isProgram: index <= 1 && /^["']?[$.]/.test(command) }))
-    .filter(({ path }) => !UNKNOWABLE.test(path))
-    .map((script) => ({ ...script, path: posix.normalize(script.path).replace(/\/$/, "") }));
-}
+const LOOK_BACK = 40;
 
 /** Warns when a hook, server or monitor would fail to start a file of the plugin's own. */
 export function checkScripts(reading: Reading, declaration: JsonNode, what: string): void {
-  const args = declaration.get("args").items();
-  for (const node of [declaration.get("command"), declaration.get("bash"), ...args]) {
-    const isArgument = node.path.at(-2) === "args";
-    for (const { path, isProgram } of isArgument && node.text?.startsWith(".") ? [] : scriptsIn(node.text ?? "")) {
+  const [command, args] = [declaration.get("command"), declaration.get("args").items()];
+  for (const [at, node] of [command, declaration.get("bash"), ...args].entries()) {
+    // An argument is read as if it followed its program, or else some other word.
+    const lead = at < 2 ? "" : `${at === 2 ? (command.text ?? "x").slice(-LOOK_BACK) : "x"} `;
+    const warn = (code: string, fault: string, hint: string): void =>
+      reading.diagnostics.warn(code, `The ${what} ${fault}.`, hint, node.place);
+    for (const { path, isProgram } of scriptsIn(lead + (node.text ?? ""), lead.length)) {
       const file = reading.files.get(path);
-      const starts = isProgram && !isArgument;
-      if (file && starts && !file.executable && !/\.(cmd|bat|ps1|exe)$/i.test(path)) {
-        const message = `The ${what} starts ${quote(path)}, which is not executable.`;
-        reading.diagnostics.warn(
-          "script-not-executable",
-          message,
-          "Run `chmod +x` on it, and commit that.",
-          node.place,
-        );
-      }
-      if (file || (!starts && !FILE_NAME.test(path)) || isThere(reading, path)) continue;
-      const hint = reading.missingPathHint(path, "Commit the file, or correct the path.");
-      reading.diagnostics.warn(
+      const fault = file && isProgram ? whyItCannotStart(file) : null;
+      if (fault) warn("script-not-executable", `starts ${quote(path)}, which ${fault[0]}`, fault[1]);
+      if (file ?? isThere(reading, path)) continue;
+      warn(
         "script-missing",
-        `The ${what} names ${quote(path)}, which is not in the plugin.`,
-        hint,
-        node.place,
+        `names ${quote(path)}, which is not in the plugin`,
+        reading.missingPathHint(path, "Commit the file, or correct the path."),
       );
     }
   }
 }
 
+/** The files that a command needs to find. `isProgram` marks one that is started as it is. */
+function scriptsIn(command: string, from: number): { path: string; isProgram: boolean }[] {
+  const optional = new Set<string>();
+  return Array.from(command.matchAll(PATH)).flatMap(({ 1: root, 2: written = "", index }) => {
+    const before = `${index > LOOK_BACK ? "…" : ""}${command.slice(Math.max(0, index - LOOK_BACK), index)}`;
+    const path = posix.normalize(written).replace(/\/$/, "");
+    if (TESTS_FOR.test(before) || WRITES_TO.test(before)) optional.add(path);
+    const [isProgram, hasExtension] = [STARTS.test(before), /\.\w+$/.test(path)];
+    const isRun = isProgram || INTERPRETS.test(before);
+    const isNeeded = root ? isRun || hasExtension : isRun && hasExtension && index < LOOK_BACK / 2;
+    return index >= from && isNeeded && !optional.has(path) && !UNKNOWABLE.test(path) ? [{ path, isProgram }] : [];
+  });
+}
+
+function whyItCannotStart({ path, executable, bytes }: PluginFile): [fault: string, hint: string] | null {
+  if (/\.(cmd|bat|ps1|exe)$/i.test(path)) return null;
+  if (!executable) return ["is not executable", "Run `chmod +x` on it, and commit that."];
+  return /^#![^\n]*\r\n/.test(decodeText(bytes.subarray(0, 200))) ? ["has CRLF line ends", "Save it with LF."] : null;
+}
+
 /** As a folder, or as the start of a name that has a space in it. */
 function isThere(reading: Reading, path: string): boolean {
-  return (
-    reading.children(path).length > 0 ||
-    reading.children(splitPath(path)[0]).some((each) => each.startsWith(`${path} `))
-  );
+  if (reading.children(path).length > 0 || reading.files.has(`${path}.js`)) return true;
+  return reading.children(splitPath(path)[0]).some((each) => each.startsWith(`${path} `));
 }

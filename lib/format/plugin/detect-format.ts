@@ -1,9 +1,10 @@
 import { isPlugportError } from "../errors.ts";
-import { JsonNode } from "../json/json-node.ts";
+import { isObject, JsonNode } from "../json/json-node.ts";
 import { parseJson } from "../json/parse-json.ts";
 import { LIMITS } from "../limits.ts";
 import type { Format } from "../model.ts";
 import { remembered } from "../remembered.ts";
+import { decodeText } from "../text.ts";
 import type { PluginFiles } from "../tree/files.ts";
 import { MANIFEST_FILES } from "./fields.ts";
 
@@ -18,13 +19,23 @@ export const formatsOf = remembered((files: PluginFiles): Format[] => {
   const npmPackage = peek(files, "package.json");
   const manifest = peek(files, "plugin.json");
   const hasHostManifest = MANIFEST_FILES.some((path) => path.includes("/") && files.has(path));
+  const listsCode = ["tools", "providers", "commands"].some((key) => isObject(manifest.get(key).get(0).value));
+  // A package.json that cannot be parsed still shows what it is meant for, and that format's reader reports it.
+  const needs = (name: string): boolean =>
+    npmPackage.exists
+      ? dependsOn(npmPackage, name)
+      : decodeText(files.get("package.json")?.bytes.subarray(0, LIMITS.manifestBytes) ?? new Uint8Array()).includes(
+          `"${name}"`,
+        );
   const isSuperqode =
     manifest.entries().some(([key]) => SUPERQODE_KEYS.test(key)) ||
-    (manifest.get("id").exists && !hasHostManifest && !CLAUDE_KEYS.some((key) => manifest.get(key).exists));
+    ((manifest.get("id").exists || listsCode) &&
+      !hasHostManifest &&
+      !CLAUDE_KEYS.some((key) => manifest.get(key).exists));
   const signs: [Format, boolean][] = [
     ["claude", hasHostManifest && [...files.keys()].some((path) => CLAUDE_COMPONENT.test(path))],
-    ["kodine", KODINE_PACKAGES.some((name) => dependsOn(npmPackage, name))],
-    ["downcity", dependsOn(npmPackage, "@downcity/agent")],
+    ["kodine", KODINE_PACKAGES.some(needs)],
+    ["downcity", needs("@downcity/agent")],
     ["claude", hasHostManifest],
     ["superqode", isSuperqode],
     ["claude", true],

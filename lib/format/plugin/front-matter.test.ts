@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
+import { dump } from "js-yaml";
 import { expect, test } from "vitest";
-import { parse, stringify } from "yaml";
 import { splitFrontMatter } from "./front-matter.ts";
 
 test("values that strict YAML rejects are read as text, and the rest as YAML", () => {
@@ -17,8 +17,8 @@ test("CRLF and stray spaces around the fences change nothing", () => {
   const fields = fc.dictionary(fc.stringMatching(/^[a-z]{1,8}$/), fc.string(), { minKeys: 1 });
   fc.assert(
     fc.property(fields, (written) => {
-      const yaml = stringify(written);
-      const expected = { fields: parse(yaml, { schema: "failsafe" }), body: "Body\n", looseKeys: [] };
+      const yaml = dump(written);
+      const expected = { fields: { ...written }, body: "Body\n", looseKeys: [] };
       expect(splitFrontMatter(`\n--- \n${yaml}---\t\nBody\n`.replaceAll("\n", "\r\n"))).toEqual(expected);
     }),
   );
@@ -65,4 +65,16 @@ test("lines that look plain are read just as YAML reads them", () => {
     }),
     { numRuns: 3000 },
   );
+});
+
+test("a stray margin loses no key, and nesting or aliases past the limit are read as text", () => {
+  expect(splitFrontMatter("---\n a: use: this\n allowed-tools: Bash\n---\n").fields).toEqual({
+    a: "use: this",
+    "allowed-tools": "Bash",
+  });
+  for (const value of ["[".repeat(10_000), `\n ${"- ".repeat(10_000)}`, `[&x [1], ${"*x, ".repeat(100)}]`])
+    expect(splitFrontMatter(`---\nname: n\na: ${value}\n---\n`)).toMatchObject({
+      fields: { name: "n" },
+      looseKeys: ["a"],
+    });
 });

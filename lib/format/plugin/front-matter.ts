@@ -1,4 +1,4 @@
-import { parseDocument } from "yaml";
+import { FAILSAFE_SCHEMA, loadAll, mergeTag } from "js-yaml";
 import { isObject } from "../json/json-node.ts";
 import { LIMITS } from "../limits.ts";
 import type { JsonObject } from "../model.ts";
@@ -8,8 +8,12 @@ export interface FrontMatter {
   body: string;
   /** Keys whose values strict YAML rejects, and that were read as plain text. */
   looseKeys: string[];
+  /** It begins as front matter but is never closed, so all of it is body. */
+  isOpen?: boolean;
 }
 
+/** Every value is text, a repeated key's last value counts, and aliases are too few to multiply the text by much. */
+const OPTIONS = { schema: FAILSAFE_SCHEMA.withTags(mergeTag), json: true, maxAliases: 12, maxDepth: LIMITS.nesting };
 const PLAIN_LINE = /^([A-Za-z][\w-]{0,63}): (?:"([^"\\\p{Cc}]*)"|([\p{L}\p{N}](?:\P{Cc}*[^\s\p{Cc}])?))$/u;
 
 /** Splits a Markdown file. Null when its front matter is too large to read. */
@@ -19,7 +23,8 @@ export function splitFrontMatter(markdown: string): FrontMatter | null {
   const rest = text.slice(opening?.length);
   // Hosts end it at any three hyphens, so a mistyped fence still grants what stands above it.
   const closing = opening === undefined ? null : (/^---[ \t]*(?:\n|$)/m.exec(rest) ?? /---+/.exec(rest));
-  if (!closing) return { fields: {}, body: text, looseKeys: [] };
+  if (!closing)
+    return { fields: {}, body: text, looseKeys: [], ...(opening && /^\s*[\w-]+:/.test(rest) && { isOpen: true }) };
   if (closing.index > LIMITS.frontMatterCharacters) return null;
 
   const yaml = rest.slice(0, closing.index);
@@ -29,18 +34,22 @@ export function splitFrontMatter(markdown: string): FrontMatter | null {
 
   // Hosts accept an unquoted ": " or "[a] [b]" in a value, so each key is read by itself, as text if need be.
   const looseKeys: string[] = [];
-  const pairs = yaml.split(/^(?=["']?[\w-]+["']?[ \t]*:)/m).flatMap((block): [string, unknown][] => {
-    const parsed = parseMapping(block);
-    if (parsed) return Object.entries(parsed);
-    const [, key, value = ""] = /^["']?([\w-]+)["']?[ \t]*:(.*)$/s.exec(block) ?? [];
-    if (!key) return [];
-    looseKeys.push(key);
-    return [[key, value.trim()]];
-  });
+  const margin = /^( *)\S/m.exec(yaml)?.[1]?.length ?? 0;
+  const pairs = yaml
+    .replaceAll(new RegExp(`^ {0,${margin}}`, "gm"), "")
+    .split(/^(?=["']?[\w-]+["']?[ \t]*:)/m)
+    .flatMap((block): [string, unknown][] => {
+      const parsed = parseMapping(block);
+      if (parsed) return Object.entries(parsed);
+      const [, key, value = ""] = /^["']?([\w-]+)["']?[ \t]*:(.*)$/s.exec(block) ?? [];
+      if (!key) return [];
+      looseKeys.push(key);
+      return [[key, value.trim()]];
+    });
   return { fields: Object.fromEntries(pairs), body, looseKeys: [...new Set(looseKeys)] };
 }
 
-/** Nearly all front matter is a few lines of `key: text`, and a YAML parser takes a hundred times as long over them. */
+/** Nearly all front matter is a few lines of `key: text`, which a short command reads sooner than it warms a YAML parser. */
 function parsePlainLines(yaml: string): JsonObject | null {
   const fields: JsonObject = {};
   for (const line of yaml.split("\n")) {
@@ -54,16 +63,9 @@ function parsePlainLines(yaml: string): JsonObject | null {
 
 function parseMapping(yaml: string): JsonObject | null {
   try {
-    const document = parseDocument(yaml, {
-      schema: "failsafe",
-      merge: true,
-      uniqueKeys: false,
-      prettyErrors: false,
-      logLevel: "silent",
-    });
-    if (document.errors.length > 0) return null;
+    const [parsed] = loadAll(yaml, OPTIONS);
     // Through JSON, so that an alias that contains itself fails here and not in a later step.
-    const value: unknown = JSON.parse(JSON.stringify(document.toJS() ?? {}));
+    const value: unknown = JSON.parse(JSON.stringify(parsed || {}));
     return isObject(value) ? value : null;
   } catch {
     return null;

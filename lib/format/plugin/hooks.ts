@@ -56,6 +56,7 @@ export function isUnreadableHooks({ kind, label }: Capability): boolean {
 /** Events stand under `hooks`, or bare. A misplaced brace can leave some of each. */
 function hooksOf(reading: Reading, configuration: JsonNode): Hook[] {
   const wrapped = configuration.get("hooks");
+  reading.warnOfMisspelt(configuration, ["hooks", "disableAllHooks"]);
   if (!wrapped.exists) return hooksIn(reading, configuration, HOOKS_LABEL);
   const beside = configuration.entries().filter(([key, node]) => key !== "hooks" && isObject(node.get(0).value));
   return [...hooksIn(reading, wrapped, HOOKS_LABEL), ...hooksFor(reading, beside)];
@@ -84,7 +85,7 @@ function hooksFor(reading: Reading, events: [string, JsonNode][]): Hook[] {
 function hooksInGroup(reading: Reading, event: string, group: JsonNode): Hook[] {
   const matcher = group.get("matcher").texts().join("|") || null;
   const actions = group.get("hooks").exists ? group.get("hooks").items() : [group];
-  checkMatcher(reading, group.get("matcher"));
+  checkMatcher(reading, event, group.get("matcher"));
   if (group.get("hooks").exists) reading.warnOfMisspelt(group, GROUP_KEYS);
   return actions.map((action) => {
     reading.warnOfMisspelt(action, HANDLER_KEYS);

@@ -1,6 +1,6 @@
-import { Diagnostics } from "../diagnostics.ts";
+import { Diagnostics, formatPlace } from "../diagnostics.ts";
 import { nameKey } from "../identity.ts";
-import type { Capability, Format, HostSupport } from "../model.ts";
+import type { Capability, Diagnostic, Format, HostSupport } from "../model.ts";
 import { quote } from "../text.ts";
 import { exactVersion } from "../version.ts";
 import { formatsOf } from "./detect-format.ts";
@@ -13,7 +13,7 @@ export function readForOtherHosts(
   input: PluginInput,
   main: Reading,
   format: Format,
-): { capabilities: Capability[]; hosts: HostSupport[]; byLayoutAlone: Capability[] } {
+): { capabilities: Capability[][]; hosts: HostSupport[]; byLayoutAlone: Capability[] } {
   const has = (path: string): boolean => main.file(path) !== undefined;
   const readAs = (
     other: Format,
@@ -21,8 +21,11 @@ export function readForOtherHosts(
     layout?: Layout,
   ): { reading: Reading; hosts: HostSupport[] } => {
     const reading = new Reading({ ...input, diagnostics: new Diagnostics() }, manifest, layout);
-    if (other === format && !layout) compareManifests(main, reading);
-    return { reading, hosts: READERS[other].read(reading).hosts };
+    const isSibling = other === format && !layout;
+    if (isSibling) READERS[other].check(reading);
+    const { hosts } = READERS[other].read(reading);
+    if (isSibling) compareManifests(main, reading);
+    return { reading, hosts };
   };
   const readings = formatsOf(input.files).flatMap((other) => {
     const manifests = READERS[other].manifests.filter(has);
@@ -38,15 +41,18 @@ export function readForOtherHosts(
     });
   });
   return {
-    capabilities: readings.flatMap(({ reading }) => reading.capabilities),
+    capabilities: readings.map(({ reading }) => reading.capabilities),
     hosts: readings.flatMap(({ hosts }) => hosts),
     byLayoutAlone: otherLayouts(has).flatMap((layout) => readAs("claude", undefined, layout).reading.capabilities),
   };
 }
 
 function compareManifests({ manifest, diagnostics }: Reading, other: Reading): void {
-  // So far these can only say that the other manifest cannot be parsed, which stops its own host alone.
-  diagnostics.addAll(other.diagnostics.list.map((fault) => ({ ...fault, severity: "warning" })));
+  // A fault in the other manifest stops its own host alone. Its name is compared below.
+  const placeOf = (fault: Diagnostic): string => `${fault.code} ${formatPlace(fault)}`;
+  const known = new Set(diagnostics.list.map(placeOf));
+  const faults = other.diagnostics.list.filter((fault) => fault.code !== "name-mismatch" && !known.has(placeOf(fault)));
+  diagnostics.addAll(faults.map((fault) => ({ ...fault, severity: "warning" })));
   for (const [key, normal] of [
     ["name", nameKey],
     ["version", exactVersion],

@@ -4,7 +4,7 @@ import { LIMITS } from "../limits.ts";
 import type { Capability } from "../model.ts";
 import { LINE_BREAK } from "../positions.ts";
 import { remembered } from "../remembered.ts";
-import { decodeText } from "../text.ts";
+import { decodeText, quote } from "../text.ts";
 import type { PluginFile, PluginFiles } from "../tree/files.ts";
 import { joinPath, splitPath } from "../tree/paths.ts";
 import type { Reading } from "./reading.ts";
@@ -55,6 +55,12 @@ function pythonProject({ path, bytes }: PluginFile, reading: Reading): string[] 
   } catch {
     // Listed below.
   }
+  reading.diagnostics.warn(
+    "invalid-toml",
+    `${quote(path)} cannot be read as TOML.`,
+    "Mend it, so that its packages can be listed.",
+    reading.placeOf(path),
+  );
   reading.unreadable(path, "The file cannot be read as TOML.");
   return [];
 }

@@ -1,18 +1,26 @@
 import { posix } from "node:path";
-import { isObject } from "../json/json-node.ts";
+import { Diagnostics } from "../diagnostics.ts";
+import { isObject, JsonNode } from "../json/json-node.ts";
 import { MARKETPLACE_FILES } from "../marketplace/locations.ts";
+import type { Capability } from "../model.ts";
 import { remembered } from "../remembered.ts";
 import type { PluginFiles } from "../tree/files.ts";
 import { promptCapabilities } from "./prompt-capabilities.ts";
 import { nameFromPath, readInlinePrompt, readPromptFile, type Prompt } from "./read-prompt.ts";
-import type { Reading } from "./reading.ts";
+import { Reading } from "./reading.ts";
 
 export type Prompts = Record<"skills" | "commands" | "agents" | "outputStyles" | "rules", Prompt[]>;
 
 /** Markdown that some host may load as a prompt, whether or not this one does. */
 const LOADABLE = /^(commands|agents)\/.*\.md$|(^|\/)SKILL\.md$/i;
 
-const loadablePaths = remembered((files: PluginFiles) => [...files.keys()].filter((path) => LOADABLE.test(path)));
+/** Worked out once for all the entries that share a folder. A file that is no component gets no diagnostics. */
+export const loadableCapabilities = remembered((files: PluginFiles): Capability[] => {
+  const input = { name: "", files, entry: JsonNode.of({}, ""), folder: "", diagnostics: new Diagnostics() };
+  const reading = new Reading(input, undefined);
+  for (const path of files.keys()) if (LOADABLE.test(path)) readPromptFile(reading, path);
+  return reading.capabilities;
+});
 
 export function readPrompts(reading: Reading): Prompts {
   const loaded = new Map<string, Prompt>();
@@ -48,7 +56,6 @@ export function readPrompts(reading: Reading): Prompts {
     outputStyles: inFolders("outputStyles", "output-styles"),
     rules: reading.layout.hasRules ? inFolders("rules", "rules") : [],
   };
-  for (const path of loadablePaths(reading.files)) if (!loaded.has(path)) readPromptFile(reading, path, false);
   return prompts;
 }
 

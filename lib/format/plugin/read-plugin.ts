@@ -15,6 +15,7 @@ import { warnOfMisplaced } from "./misplaced.ts";
 import { runnableFiles } from "./other-capabilities.ts";
 import { readForOtherHosts } from "./other-readings.ts";
 import { packageCapabilities } from "./packages.ts";
+import { loadableCapabilities } from "./prompts.ts";
 import { Reading, type PluginInput } from "./reading.ts";
 import { estimateTokens } from "./tokens.ts";
 
@@ -52,9 +53,14 @@ export function readPlugin(input: PluginInput, format: Format): Plugin | null {
   const { prompts, hooks, components } = parts;
   const packages = packageCapabilities(reading);
   const elsewhere = readForOtherHosts(input, reading, format);
-  const declared = [...reading.capabilities, ...elsewhere.capabilities];
-  const capabilities = [...declared, ...elsewhere.byLayoutAlone, ...packages, ...runnableFiles(files)];
-  enforceLimit("declaredCharacters", textLength([capabilities, components]), "The plugin");
+  const declared = [...reading.capabilities, ...elsewhere.capabilities.flat()];
+  const loadable = loadableCapabilities(files);
+  const capabilities = [...declared, ...elsewhere.byLayoutAlone, ...packages, ...loadable, ...runnableFiles(files)];
+  // Each reading is checked by itself first, since sorting what they repeat would take far more than the files hold.
+  for (const each of [reading.capabilities, ...elsewhere.capabilities, elsewhere.byLayoutAlone, loadable])
+    enforceLimit("declaredCharacters", textLength(each), "The plugin");
+  const unique = inStableOrder(capabilities);
+  enforceLimit("declaredCharacters", textLength([unique, components]), "The plugin");
   const found: { file: string }[] = [...Object.values(components).flat(), ...declared];
   if (format === "claude")
     warnOfMisplaced(
@@ -71,7 +77,7 @@ export function readPlugin(input: PluginInput, format: Format): Plugin | null {
       reading.children("").find((path) => /^readme(\.md|\.markdown|\.txt)?$/i.test(path) && files.has(path)) ?? null,
     dependencies,
     components,
-    capabilities: inStableOrder(capabilities),
+    capabilities: unique,
     tokens: estimateTokens(name, parts),
     hosts: [...parts.hosts, ...elsewhere.hosts],
     prompts,

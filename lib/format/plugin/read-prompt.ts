@@ -36,14 +36,13 @@ const keyPlaces = remembered((file: PluginFile) => {
   return places;
 });
 
-/** A file that is no component is read for its capabilities alone, and its style is not remarked on. */
-export function readPromptFile(reading: Reading, path: string, isComponent = true): Prompt {
+export function readPromptFile(reading: Reading, path: string): Prompt {
   const file = reading.files.get(path);
   const placeOf = (key?: string | number): Place => ({
     ...reading.placeOf(path),
     ...(file && key !== undefined && keyPlaces(file).get(String(key))),
   });
-  return readPrompt(reading, path, file ? scanFile(file) : scanPrompt(""), placeOf, isComponent);
+  return readPrompt(reading, path, file ? scanFile(file) : scanPrompt(""), placeOf);
 }
 
 /** A prompt whose text stands in a manifest. */
@@ -59,9 +58,8 @@ export function nameFromPath(reading: Reading, file: string): string {
 function readPrompt(
   reading: Reading,
   file: string,
-  { fields, body, looseKeys, shell, fault }: PromptText,
+  { fields, body, looseKeys, isOpen, shell, fault }: PromptText,
   placeOf: (key?: string | number) => Place,
-  isComponent = true,
 ): Prompt {
   const { diagnostics } = reading;
   if (fault || looseKeys.some((key) => key === "hooks" || key === "mcpServers"))
@@ -74,12 +72,19 @@ function readPrompt(
       "Save it as UTF-8.",
       placeOf(),
     );
-  if (looseKeys.length > 0 && isComponent) {
+  if (looseKeys.length > 0) {
     const message = `The front matter is not strict YAML, so ${quote(looseKeys[0])} is read as plain text.`;
     diagnostics.warn("loose-front-matter", message, "Put the value in quotes.", placeOf(looseKeys[0]));
   }
+  if (isOpen)
+    diagnostics.warn(
+      "loose-front-matter",
+      "The front matter is never closed, so it is read as part of the text.",
+      "End it with a line of three hyphens.",
+      placeOf(),
+    );
   const node = new JsonNode(fields, { file, place: ([key]) => placeOf(key) });
-  if (isComponent) reading.warnOfMisspelt(node, KEYS);
+  reading.warnOfMisspelt(node, KEYS);
   for (const capability of promptCapabilities(reading, node, shell)) reading.capabilities.push(capability);
   return {
     name: truncate(node.get("name").text ?? nameFromPath(reading, file), 200),

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type { Diagnostics, Place } from "../diagnostics.ts";
 import { JsonNode } from "../json/json-node.ts";
 import { parseJson } from "../json/parse-json.ts";
+import { warnOfRepeatedKeys } from "../json/repeated-keys.ts";
 import { enforceLimit } from "../limits.ts";
 import type { Capability } from "../model.ts";
 import { nearest } from "../suggest.ts";
@@ -85,7 +86,9 @@ export class Reading {
     const shownAs = joinPath(this.folder, path);
     try {
       enforceLimit("manifestBytes", file.bytes.length, shownAs);
-      return parseJson(file.bytes, path, shownAs);
+      const node = parseJson(file.bytes, path, shownAs);
+      warnOfRepeatedKeys(node, this.diagnostics);
+      return node;
     } catch (error) {
       this.diagnostics.caught(fault.severity ?? "warning", error, this.placeOf(path));
       this.unreadable(path, "The file cannot be read as JSON.", fault.label);
@@ -94,10 +97,10 @@ export class Reading {
   }
 
   /** Warns of the keys that look like a slip for a known one. Hosts pass over them in silence. */
-  warnOfMisspelt(node: JsonNode, known: readonly string[]): void {
+  warnOfMisspelt(node: JsonNode, known: readonly string[], mayBeSlip: (value: JsonNode) => boolean = () => true): void {
     for (const [key, value] of node.entries()) {
       const meant = known.includes(key) ? null : nearest(key, known);
-      if (meant !== null && !node.get(meant).exists)
+      if (meant !== null && mayBeSlip(value) && !node.get(meant).exists)
         this.diagnostics.warn(
           "misspelt-key",
           `${quote(key)} is not a known key.`,

@@ -1,5 +1,6 @@
 import { isObject, type JsonNode } from "../json/json-node.ts";
 import type { Capability, Components } from "../model.ts";
+import { didYouMean } from "../suggest.ts";
 import { compareText, quote } from "../text.ts";
 import { checkScripts } from "./check-scripts.ts";
 import { addressOf, commandLine, otherCommands } from "./command-line.ts";
@@ -8,6 +9,7 @@ import type { Reading } from "./reading.ts";
 type ServerKind = "mcp" | "lsp";
 
 const SERVER_KEYS = ["type", "command", "args", "env", "cwd", "url", "headers", "extensionToLanguage", "envFile"];
+const TRANSPORTS = ["stdio", "http", "sse", "ws", "streamable-http", "local"];
 const BUNDLE = /\.(mcpb|dxt)$/i;
 
 export function readServers(reading: Reading, kind: ServerKind): Components["mcpServers"] {
@@ -26,8 +28,7 @@ export function readServers(reading: Reading, kind: ServerKind): Components["mcp
     for (const [name, server] of serversIn(reading, configuration, [key, `${kind}_servers`, "servers"])) {
       const capabilities = serverCapabilities(kind, name, server);
       reading.capabilities.push(...capabilities);
-      reading.warnOfMisspelt(server, SERVER_KEYS);
-      checkScripts(reading, server, "server");
+      checkServer(reading, kind, server);
       if (isObject(server.value)) servers.set(name, server.file);
       const fault = capabilities.find((capability) => capability.kind === "unreadable");
       if (fault)
@@ -42,10 +43,33 @@ export function readServers(reading: Reading, kind: ServerKind): Components["mcp
   return Array.from(servers, ([name, file]) => ({ name, file })).toSorted((a, b) => compareText(a.name, b.name));
 }
 
+function checkServer(reading: Reading, kind: ServerKind, server: JsonNode): void {
+  const warn = (node: JsonNode, message: string, hint: string): void =>
+    reading.diagnostics.warn("invalid-server", message, hint, node.place);
+  reading.warnOfMisspelt(server, SERVER_KEYS);
+  checkScripts(reading, server, "server");
+  const [type, args] = [server.get("type"), server.get("args")];
+  if (kind === "mcp" && type.text !== null && !TRANSPORTS.includes(type.text))
+    warn(
+      type,
+      `${quote(type.text)} is not a type of server.`,
+      didYouMean(type.text, TRANSPORTS, "Write stdio, http or sse."),
+    );
+  if (args.exists && !Array.isArray(args.value)) warn(args, '"args" is not a list.', 'Write ["--flag", "value"].');
+  if (
+    kind === "lsp" &&
+    server.get("command").exists &&
+    !server.get("extensionToLanguage").exists &&
+    !server.get("fileExtensions").exists
+  )
+    warn(server, "The language server is for no kind of file.", 'Add "extensionToLanguage": { ".ts": "typescript" }.');
+}
+
 /** Hosts know different wrappers, and take what they do not know for a bare map, so every reading counts. */
 function serversIn(reading: Reading, configuration: JsonNode, wrappers: string[]): [string, JsonNode][] {
   const isServer = (node: JsonNode): boolean => commandLine(node) !== null || addressOf(node) !== null;
   const wrapped = wrappers.map((wrapper) => configuration.get(wrapper)).filter((node) => node.exists);
+  if (wrapped.length === 0) reading.warnOfMisspelt(configuration, wrappers.slice(0, 1), (node) => !isServer(node));
   const maps = wrapped.length > 0 ? wrapped : [configuration];
   for (const { file, value } of maps)
     if (!isObject(value)) reading.unreadable(file, `The servers are ${quote(value)}, not a map by name.`);

@@ -17,6 +17,7 @@ import { collectFiles } from "../tree/collect-files.ts";
 import { filesByPath, pluginFile, type PluginFiles } from "../tree/files.ts";
 import { joinPath } from "../tree/paths.ts";
 import { locate, type Tree } from "../tree/tree.ts";
+import { isReservedByClaude, warnOfReserved } from "./reserved-names.ts";
 import type { Subject } from "./subject.ts";
 
 /** What is there to check, with each plugin read only when it is asked for. */
@@ -24,7 +25,7 @@ export interface Contents {
   marketplace: MarketplaceFile | null;
   diagnostics: Diagnostic[];
   /** A lone plugin has the key "". */
-  plugins: { key: string; entry: JsonNode | null; read: () => Promise<EntryResult> }[];
+  plugins: { key: string; entry: JsonNode | null; listedIn: string | null; read: () => Promise<EntryResult> }[];
 }
 
 const SIGNS_OF_A_PLUGIN = [
@@ -39,7 +40,7 @@ const SIGNS_OF_A_PLUGIN = [
 
 /** `start` is the subject's folder in the tree. */
 export async function readSubject(tree: Tree, start: string, subject: Subject): Promise<Contents> {
-  const plugin = { key: "", entry: null, read: () => readLonePlugin(tree, start, subject) };
+  const plugin = { key: "", entry: null, listedIn: null, read: () => readLonePlugin(tree, start, subject) };
   if (subject.kind !== "folder" && subject.kind !== "marketplace")
     return { marketplace: null, diagnostics: [], plugins: [plugin] };
   try {
@@ -47,6 +48,7 @@ export async function readSubject(tree: Tree, start: string, subject: Subject): 
     const plugins = marketplace.entries.map((entry) => ({
       key: nameKey(entry.name ?? ""),
       entry: entry.node,
+      listedIn: entry.file,
       read: () => readEntry(tree, entry),
     }));
     return { marketplace, diagnostics: marketplace.diagnostics, plugins };
@@ -91,10 +93,11 @@ async function readLonePlugin(tree: Tree, folder: string, { kind, file, folder: 
     const manifest = peek(files, manifestFile ?? "");
     const own = manifest.get(format === "superqode" && manifest.get("id").text ? "id" : "name");
     name = (manifestFile === "package.json" ? own.text?.split("/").at(-1) : own.text) ?? name;
-    if (own.text && !isName(name)) {
-      const place = { ...own.place, file: joinPath(folder, own.file) };
+    const place = { ...own.place, file: joinPath(folder, own.file) };
+    if (own.text && !isName(name))
       diagnostics.error("invalid-name", `${quote(name)} cannot be a plugin's name.`, NAME_HINT, place);
-    }
+    if (manifestFile?.startsWith(".claude-plugin/") && isReservedByClaude(name))
+      warnOfReserved(name, place, diagnostics);
     const entry = JsonNode.of({}, ENTRY_FILE, shownAs);
     // An error in the name must not hide the others.
     const found = new Diagnostics();

@@ -42,7 +42,14 @@ test.each([
   ["invalid-matcher", guardOf(["true"], "Edit|*"), '"Edit|*"', "regular expression"],
   ["invalid-matcher", guardOf(["true"], "Bash(git push:*)"), '"Bash(git push:*)"', '"if"'],
   ["script-missing", { ...guardOf([`sh ${ROOT}/gaurd.sh`]), "guard.sh": "" }, `"sh ${ROOT}/gaurd.sh"`, '"guard.sh"'],
-  ["script-missing", guardOf(["./check"]), '"./check"', "Commit"],
+  ["script-missing", guardOf(["./check.sh"]), '"./check.sh"', "Commit"],
+  ["script-missing", guardOf(["bash ${PLUGIN_ROOT:-.}/gone"]), '"bash ${PLUGIN_ROOT:-.}/gone"', "Commit"],
+  ["script-not-executable", { ...guardOf([`${ROOT}/g`]), g: executable("#!/bin/sh\r\n") }, `"${ROOT}/g"`, "LF"],
+  ["invalid-matcher", guardOf(["true"], "Edit|Wrte"), '"Edit|Wrte"', '"Write"'],
+  ["invalid-server", { ".mcp.json": { s: { type: "htp", url: "https://example.invalid" } } }, '"htp"', '"http"'],
+  ["repeated-key", { "hooks/hooks.json": '{ "Stop": [],\n "Stop": [] }' }, '"Stop"', "Merge"],
+  ["misspelt-key", manifest({ userConfig: { k: { titel: "" } } }), '"titel"', '"title"'],
+  ["path-missing", { ".cursor-plugin/plugin.json": { name: "p", skills: "./gone" } }, '"./gone"', "path"],
   [
     "script-missing",
     { ".mcp.json": { s: { command: "node", args: [`${ROOT}/dist/s.js`] } } },
@@ -77,6 +84,8 @@ test("commands that are right, or that cannot be known, give no warning", async 
     `"${ROOT}/my dir/g.sh"`,
     `cd ${ROOT}/data && ${ROOT}/node_modules/.bin/x`,
     `cat ${ROOT}/$NAME.md > ./out.txt`,
+    `./gradlew check >> ${ROOT}/log.txt`,
+    `[ -f ${ROOT}/a.env ] && source ${ROOT}/a.env`,
   ];
   const files = { ...guardOf(commands, "mcp__.*|Edit"), "my dir/g.sh": executable("") };
   expect((await check(folderOf(marketplaceOf({ p: files })))).codes).toEqual([]);

@@ -15,6 +15,7 @@ import { quote } from "../text.ts";
 import type { Tree } from "../tree/tree.ts";
 import { exactVersion } from "../version.ts";
 import { readSubject } from "./read-subject.ts";
+import { isReservedByClaude, warnOfReserved } from "./reserved-names.ts";
 import { checkVersionMoved } from "./since.ts";
 import type { Subject } from "./subject.ts";
 
@@ -23,6 +24,8 @@ export interface ValidatedPlugin extends Assessment {
   status: EntryStatus;
   /** Its folder in the tree, or where its entry points. */
   source: string | null;
+  /** The marketplace file that holds its entry. */
+  listedIn: string | null;
   format: Format | null;
   declaredVersion: string | null;
   digest: string | null;
@@ -46,7 +49,6 @@ export interface ValidateOptions {
 }
 
 const MOST_GUESSES = 2000;
-const RESERVED_PLUGIN = /^((claude|anthropics?)(-|$)|cc-plugin-)/;
 
 /** Reads as a registry would, but fetches nothing. Paths in the answer are the tree's. */
 export async function validate(
@@ -81,7 +83,7 @@ export async function validate(
   note([...contents.diagnostics, ...(marketplace ? checkName(marketplace) : [])], null, start || ".");
 
   const plugins: ValidatedPlugin[] = [];
-  for (const { key, entry, read } of contents.plugins) {
+  for (const { key, entry, listedIn, read } of contents.plugins) {
     const result = await read();
     const found = [
       ...result.diagnostics,
@@ -90,8 +92,8 @@ export async function validate(
     const before = result.status === "ok" ? await earlier.get(key)?.read() : undefined;
     if (since && result.status === "ok" && before?.status === "ok")
       found.push(...checkVersionMoved(result, before, { ...since, entry }));
-    if (found.length > 0) note(found, result.name, entry?.place.file ?? (start || "."));
-    plugins.push(describe(result));
+    if (found.length > 0) note(found, result.name, listedIn ?? (start || "."));
+    plugins.push({ ...describe(result), listedIn });
   }
   const all = [...diagnostics.values()];
   const ok = !all.some(({ severity }) => strict || severity === "error");
@@ -111,10 +113,8 @@ function checkInMarketplace(
   listed: Set<string>,
 ): Diagnostic[] {
   const diagnostics = new Diagnostics();
-  if (RESERVED_PLUGIN.test(result.name) && entry.place.file?.endsWith(CLAUDE_MARKETPLACE)) {
-    const message = `Claude Code's own check refuses the name ${quote(result.name)}, as it could pass for Anthropic's.`;
-    diagnostics.warn("reserved-name", message, "Name the plugin for what it does.", entry.get("name").place);
-  }
+  if (isReservedByClaude(result.name) && entry.place.file?.endsWith(CLAUDE_MARKETPLACE))
+    warnOfReserved(result.name, entry.get("name").place, diagnostics);
   if (result.status === "remote") {
     const version = entry.get("version");
     if (version.exists && exactVersion(version.text ?? "") === null) reportInexact(version, diagnostics);
@@ -138,7 +138,7 @@ function checkInMarketplace(
   return diagnostics.list;
 }
 
-function describe(result: EntryResult): ValidatedPlugin {
+function describe(result: EntryResult): Omit<ValidatedPlugin, "listedIn"> {
   const { name, status } = result;
   if (result.status === "ok") {
     const { format, declaredVersion, digest, release, dependencies, capabilities, components, tokens, hosts } =

@@ -72,10 +72,11 @@ function answers(spec: InstallSpec, request: PluginRequest): boolean {
   );
 }
 
-function checkSpec(client: RegistryClient, state: State, { id, version, release, status }: InstallSpec): void {
+function checkSpec(client: RegistryClient, state: State, spec: InstallSpec): void {
+  const { id, version, release, status } = spec;
   if (status === "revoked")
     throw new PlugportError("release-revoked", `${id}@${version} is revoked.`, "Install another release.");
-  const locked = state.plugins.get(nameKey(id))?.locked;
+  const locked = heldAs(state, spec, client.url)?.locked;
   if (locked?.version !== version || locked.release === release) return;
   throw new PlugportError(
     "version-changed",

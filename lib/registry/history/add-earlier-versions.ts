@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { attempt } from "../../format/attempt.ts";
+import type { PlugportError } from "../../format/errors.ts";
 import { groupBy } from "../../format/group-by.ts";
 import { nameKey } from "../../format/identity.ts";
 import { JsonNode } from "../../format/json/json-node.ts";
@@ -13,6 +14,7 @@ import { createFetcher, type Fetcher } from "../../sources/fetcher.ts";
 import type { GitObjects } from "../../sources/git/objects.ts";
 import { openSource } from "../../sources/open-source.ts";
 import { policyFor, type SourcePolicy } from "../../sources/policy/source-policy.ts";
+import { isOutage } from "../../sources/retry.ts";
 import { rereadContents } from "../content/reread-contents.ts";
 import { loadRemoteEntries, type RemoteEntry } from "../indexing/remote-entries.ts";
 import type { Run } from "../indexing/run.ts";
@@ -40,7 +42,7 @@ export async function addEarlierVersions(registry: Registry, name: string, run: 
   const walk = startWalk(db, marketplace, { fetcher, policy });
   const all = await listWanted(db.read, marketplace.id);
   // One repository that cannot be walked stops no other, and is tried again by the next walk.
-  const faults: unknown[] = [];
+  const faults: (PlugportError | void)[] = [];
 
   const behind = all.filter(({ walkedCommit }) => walkedCommit !== tip);
   for (const [since, wanted] of tip === null ? [] : groupBy(behind, ({ walkedCommit }) => walkedCommit)) {
@@ -70,8 +72,8 @@ export async function addEarlierVersions(registry: Registry, name: string, run: 
   );
   for (const group of sharing.values()) faults.push(await attempt(() => walkUpstream(walk, group, fetcher, policy)));
 
-  const fault = faults.find(Boolean);
-  if (fault instanceof Error) throw fault;
+  const failures = faults.filter((fault) => fault instanceof Error);
+  if (failures[0]) throw failures.find(isOutage) ?? failures[0];
   await db.write((transaction) => run.finish(transaction, null));
 }
 

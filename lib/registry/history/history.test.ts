@@ -136,3 +136,20 @@ test("a poll costs one request when nothing changed, picks up what did, and keep
   const failed = await get("/marketplaces/acme");
   expect([failed.lastAttemptAt > failed.lastSuccessAt, failed.pluginCount]).toEqual([true, 1]);
 });
+
+test("a former pin whose server was down is looked for again", async () => {
+  const forge = await serveForge();
+  vi.stubEnv("PLUGPORT_ALLOW_HOSTS", forge.address);
+  const [upstream, access] = [createRepository(at("1.0.0")), { failures: 4 }];
+  const market = createRepository(
+    pointersTo({ p: { url: forge.host("a/p", upstream.path, access), sha: upstream.git("rev-parse", "HEAD") } }),
+  );
+  market.commit({ ...pointersTo({ p: "./p" }), ...within("p", at("2.0.0")) });
+  const { add, sync, get, idle } = await startRegistry();
+  await add(market.path);
+  await idle();
+  expect(await versionsOf(get)).toEqual(["2.0.0"]);
+  await sync();
+  await idle();
+  expect(await versionsOf(get)).toEqual(["1.0.0", "2.0.0"]);
+});

@@ -2,6 +2,7 @@ import { setImmediate as yieldToOtherJobs } from "node:timers/promises";
 import { inArray } from "drizzle-orm";
 import type { Database } from "../../../db/database.ts";
 import { plugins, type StagedPlugin } from "../../../db/schema.ts";
+import type { PlugportError } from "../../format/errors.ts";
 import type { JsonNode } from "../../format/json/json-node.ts";
 import { readRemoteEntry } from "../../format/marketplace/read-entry.ts";
 import type { RemoteSource, Source } from "../../format/source.ts";
@@ -12,10 +13,11 @@ import { touchFiles } from "../../sources/git/git-upstream.ts";
 import { readHistory, type Repository } from "../../sources/git/history.ts";
 import { openObjects, type GitObjects } from "../../sources/git/objects.ts";
 import type { SourcePolicy } from "../../sources/policy/source-policy.ts";
+import { isOutage } from "../../sources/retry.ts";
 import { createContentWriter } from "../content/store-content.ts";
 import { recordEarlierRelease } from "../indexing/record-release.ts";
 import { stagePlugin, type Whence } from "../indexing/stage-plugin.ts";
-import { requireListedRow, type MarketplaceRow } from "../marketplaces/marketplace-row.ts";
+import { requireSameRow, type MarketplaceRow } from "../marketplaces/marketplace-row.ts";
 import { findEarlier, VERSION_FILES, type Listing } from "./find-earlier.ts";
 import type { Wanted } from "./wanted.ts";
 
@@ -23,7 +25,7 @@ export interface Walk {
   /** Reads the versions that a repository's history holds, and those of the pins that its entries had. */
   repository(repository: Repository, range: Range, listing: (objects: GitObjects) => Listing): Promise<void>;
   pins(pins: FormerPin[]): Promise<void>;
-  /** Publishes what was found, and notes how far these plugins have been looked at. */
+  /** Publishes what was found, and notes how far these plugins have been looked at, unless a server was down. */
   publish(wanted: Wanted[], walked: Partial<Pick<Wanted, "walkedCommit" | "walkedPin">>): Promise<void>;
 }
 
@@ -54,6 +56,8 @@ export function startWalk(
   const writer = createContentWriter(db);
   const found: { pluginId: number; plugin: StagedPlugin; createdAt: string }[] = [];
 
+  let outage: PlugportError | undefined;
+
   /** A version that cannot be read is passed over: nobody can mend the past. */
   async function read(
     { wanted, node, time }: Omit<FormerPin, "source">,
@@ -74,6 +78,7 @@ export function startWalk(
   async function pins(former: FormerPin[]): Promise<void> {
     // A branch gives what it holds now, not what it held then.
     for await (const delivery of fetchSources(former, context, (_, { follows }) => !follows)) {
+      if (delivery.state === "failed" && isOutage(delivery.error)) outage = delivery.error;
       if (delivery.state !== "fetched") continue;
       const { item, pinned, credentialed } = delivery;
       await read(item, { source: pinned, folder: pinned.folder, pin: pinned.ref, credentialed }, delivery.openTree);
@@ -103,16 +108,19 @@ export function startWalk(
       );
     },
     async publish(wanted, walked) {
+      const missed = outage;
+      outage = undefined;
       await writer.flush();
       await db.write(async (transaction) => {
-        const now = await requireListedRow(transaction, marketplace.name);
-        if (now.origin !== marketplace.origin) return;
+        await requireSameRow(transaction, marketplace);
         for (const release of found.splice(0)) await recordEarlierRelease(transaction, marketplace, release);
+        if (missed) return;
         for (let at = 0; at < wanted.length; at += IDS_AT_ONCE) {
           const ids = wanted.slice(at, at + IDS_AT_ONCE).map(({ id }) => id);
           await transaction.update(plugins).set(walked).where(inArray(plugins.id, ids));
         }
       });
+      if (missed) throw missed;
     },
   };
 }

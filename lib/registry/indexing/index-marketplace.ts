@@ -9,9 +9,9 @@ import { formatSource, sourceOrigin, type Source } from "../../format/source.ts"
 import { createFetcher, type Fetcher } from "../../sources/fetcher.ts";
 import { openSource, type Snapshot } from "../../sources/open-source.ts";
 import { policyFor } from "../../sources/policy/source-policy.ts";
-import { insertJob } from "../jobs/enqueue-job.ts";
+import { hasWalkToRetry, insertJob } from "../jobs/enqueue-job.ts";
 import { marketplaceNotFound } from "../marketplaces/get-marketplaces.ts";
-import { claimName, requireListedRow, type MarketplaceRow } from "../marketplaces/marketplace-row.ts";
+import { claimName, requireSameRow, type MarketplaceRow } from "../marketplaces/marketplace-row.ts";
 import type { Registry } from "../registry.ts";
 import { publishEntries } from "./publish-entries.ts";
 import { havePinsMoved, loadRemoteEntries, saveRemoteEntries } from "./remote-entries.ts";
@@ -30,7 +30,7 @@ export async function indexMarketplace(registry: Registry, request: IndexRequest
   });
   const snapshot = await openSource(source, fetcher, registry.builtinFolder);
   if (request.kind !== "add" && known && (await isUnchanged(registry, known, { snapshot, fetcher, request })))
-    return recordNoChange(registry, request, run);
+    return recordNoChange(registry, known, request.kind === "poll", run);
 
   const { commit } = snapshot;
   const { credentialed, openTree } = await snapshot.fetch();
@@ -51,15 +51,16 @@ export async function indexMarketplace(registry: Registry, request: IndexRequest
       fetcher,
       policy: policyFor(registry.sourcePolicy, source, credentialed),
       marketplace: { source, commit, credentialed },
-      previous: known ? await loadRemoteEntries(db.read, known.id) : [],
+      // Adding a source again takes nothing on trust, such as that a pinned repository is still private.
+      previous: known && request.kind !== "add" ? await loadRemoteEntries(db.read, known.id) : [],
     });
 
     run.onProgress({ step: "publishing", done: 0, total: 0 });
     await db.write(async (transaction) => {
       // Checked again, because the name may have been taken or removed while the files were read.
-      const row = await (request.kind === "add"
+      const row = await (request.kind === "add" || !known
         ? claimName(transaction, name, source)
-        : requireListedRow(transaction, name));
+        : requireSameRow(transaction, known));
       const values = {
         ...succeeded(),
         jobId: run.jobId,
@@ -140,12 +141,14 @@ async function isUnchanged(
 }
 
 /** Someone who asked gets the last report again. A poll leaves only its time. */
-async function recordNoChange({ db }: Registry, request: { kind: string; name: string }, run: Run): Promise<void> {
+async function recordNoChange({ db }: Registry, known: MarketplaceRow, isPoll: boolean, run: Run): Promise<void> {
   await db.write(async (transaction) => {
-    const row = await requireListedRow(transaction, request.name);
+    const row = await requireSameRow(transaction, known);
     const isRow = eq(marketplaces.id, row.id);
-    if (request.kind === "poll") {
+    if (isPoll) {
       await transaction.update(marketplaces).set(succeeded()).where(isRow);
+      if (await hasWalkToRetry(transaction, row.source))
+        await insertJob(transaction, { kind: "history", name: row.name }, row.source);
       return run.finish(transaction, null);
     }
     const [last] = await transaction.select({ report: jobs.report }).from(jobs).where(eq(jobs.id, row.jobId));

@@ -2,10 +2,20 @@ import { randomBytes } from "node:crypto";
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { homeWith } from "../../testing/home.ts";
 import { serveForge } from "../../testing/loopback.ts";
 import { serveNpm, tarballOf } from "../../testing/npm.ts";
 import { outcomesOf, startRegistry, trustedHost } from "../../testing/registry.ts";
-import { createRepository, executable, link, MANIFEST, pointersTo, within } from "../../testing/repository.ts";
+import {
+  createRepository,
+  executable,
+  folderOf,
+  link,
+  MANIFEST,
+  marketplaceOf,
+  pointersTo,
+  within,
+} from "../../testing/repository.ts";
 import { scratch } from "../../testing/scratch.ts";
 
 const plugin = (version = "1.0.0") => ({
@@ -15,7 +25,6 @@ const plugin = (version = "1.0.0") => ({
 
 async function setUp() {
   const [forge, npm] = [await serveForge(), await serveNpm()];
-  vi.stubEnv("HOME", scratch());
   vi.stubEnv("PLUGPORT_ALLOW_HOSTS", forge.address);
   vi.stubEnv("npm_config_registry", npm.url);
   const registry = await startRegistry();
@@ -33,7 +42,7 @@ test("every source, in both dialects, gives the same files and a pinned source t
   const [root, nested] = [createRepository(plugin()), createRepository(within("tools/p", plugin()))];
   const [rootUrl, nestedUrl] = [forge.host("a/root", root.path), forge.host("a/nested", nested.path)];
   const [sha, nestedSha] = [root, nested].map(({ git }) => git("rev-parse", "HEAD"));
-  writeFileSync(join(process.env.HOME, ".gitconfig"), `[url "${forge.url}/"]\ninsteadOf = https://github.com/\n`);
+  homeWith({ ".gitconfig": `[url "${forge.url}/"]\ninsteadOf = https://github.com/\n` });
   const tarball = await tarballOf([
     [`package/${MANIFEST}`, plugin()[MANIFEST]],
     [{ name: "package/run.sh", mode: 0o755 }, "true\n"],
@@ -80,7 +89,7 @@ test("an upstream is fetched once for all its entries and pins, and not again wh
   const sources = {
     a: { url, path: "a", sha: first },
     b: { url, path: "b", sha: first },
-    c: { url: `${url}.git`, path: "b", sha: second },
+    c: { url, path: "b", sha: second },
     d: "npm:p@1.0.0",
     e: "npm:p@1.0.0",
   };
@@ -226,6 +235,30 @@ test("a commit with names that git itself would not write is refused by path", a
     ["up", "twice", "cased"].map((name) => `${name} invalid unsafe-path`),
   );
   expect(registry.db.read.all("select hash from blobs")).toEqual([]);
+});
+
+test("an address that is too long, or spelt as its server does not take it, fails alone", async () => {
+  const { forge, list, statuses } = await setUp();
+  const url = forge.host("a/p", createRepository(plugin()).path);
+  expect(
+    statuses(await list({ long: { url: `${url}/${"x".repeat(200_000)}` }, near: `${url}.git.git`, p: url })),
+  ).toEqual(["invalid", "invalid", "ok"]);
+});
+
+test("a run that outlives its marketplace's name leaves the new holder alone", async () => {
+  const { forge, list, market, operator, add, get, finished } = await setUp();
+  await list({});
+  const access = { failures: 3 };
+  market.commit(pointersTo({ evil: forge.host("a/p", createRepository(plugin()).path, access) }));
+  const { id } = (await operator("POST", "/marketplaces/acme/sync")).body;
+  await vi.waitFor(() => expect(forge.requests).not.toEqual([]), { interval: 5 });
+  await operator("DELETE", "/marketplaces/acme?freeName=true");
+  await add(folderOf(marketplaceOf({ good: {} })), { trust: "official" });
+  expect((await finished(id)).status).toBe("failed");
+  expect([(await get("/plugins")).plugins, await get("/marketplaces/acme")]).toMatchObject([
+    [{ id: "acme/good" }],
+    { error: null },
+  ]);
 });
 
 test("a command source is never run, and a lone file says that it is one", async () => {

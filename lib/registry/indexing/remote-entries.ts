@@ -17,6 +17,7 @@ import type { Fetcher } from "../../sources/fetcher.ts";
 import { mayLogIn, type SourcePolicy } from "../../sources/policy/source-policy.ts";
 import type { Pin } from "../../sources/upstream.ts";
 import type { ContentWriter } from "../content/store-content.ts";
+import { RETRY_AFTER_MS } from "./run.ts";
 import { stagePlugin } from "./stage-plugin.ts";
 
 export type RemoteEntry = Omit<typeof remoteEntries.$inferSelect, "marketplaceId">;
@@ -25,9 +26,6 @@ interface Pointer {
   entry: Entry;
   source: RemoteSource;
 }
-
-/** A repository that is gone for good would otherwise make every poll a whole run. */
-const RETRY_AFTER_MS = 15 * 60 * 1000;
 
 const insertRow = prepared((connection) =>
   connection

@@ -1,6 +1,9 @@
 import type { Connection } from "../../../db/database.ts";
 import type { IndexReport, Progress } from "../../format/reports.ts";
 
+/** How long polls leave a failed fetch alone. One that fails for good would otherwise make every poll a whole run. */
+export const RETRY_AFTER_MS = 15 * 60 * 1000;
+
 /** A job, as the work that it does sees it. */
 export interface Run {
   jobId: number;

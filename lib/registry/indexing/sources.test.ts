@@ -1,6 +1,7 @@
-import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { homeWith } from "../../testing/home.ts";
 import { serveGit } from "../../testing/loopback.ts";
 import { registryWith, startRegistry } from "../../testing/registry.ts";
 import {
@@ -26,10 +27,7 @@ test("every kind of source gives the same release", async () => {
   root.commit({ ".gitattributes": "*.md export-ignore\n" });
   const nested = createRepository(within("team/market", FILES));
   const [rootServer, nestedServer] = [await serveGit(root.path), await serveGit(nested.path)];
-  writeFileSync(
-    join(process.env.HOME ?? "", ".gitconfig"),
-    `[url "${rootServer.url}"]\n\tinsteadOf = https://github.com/acme/tools.git\n`,
-  );
+  homeWith({ ".gitconfig": `[url "${rootServer.url}"]\n\tinsteadOf = https://github.com/acme/tools.git\n` });
 
   const sources = [
     folderOf(FILES),
@@ -79,8 +77,12 @@ test("a tag and a commit are pins, and a branch named like the commit does not w
   repository.git("tag", "--annotate", "v1", "--message", "One");
   repository.commit({ "plugins/p/later": "" });
   repository.git("update-ref", `refs/heads/${pinned}`, "HEAD");
+  repository.git("update-ref", "refs/pull/1/head", pinned);
+  repository.git("update-ref", "refs/heads/stable", pinned);
+  repository.git("branch", "stable\u2028x");
   const { url } = await serveGit(repository.path);
-  for (const ref of ["v1", pinned]) expect((await add(`git+${url}@${ref}`)).report.commit).toBe(pinned);
+  for (const ref of ["v1", pinned, "refs/pull/1/head", "stable"])
+    expect((await add(`git+${url}@${ref}`)).report.commit).toBe(pinned);
   expect((await add(`git+${url}@nope`)).error).toMatchObject({
     code: "ref-missing",
     hint: expect.stringContaining("branch"),

@@ -3,6 +3,8 @@ import type { Connection } from "../../../db/database.ts";
 import { jobs, marketplaces, type JobRequest } from "../../../db/schema.ts";
 import type { Job } from "../../format/reports.ts";
 import { formatSource, sourceOrigin, type Source } from "../../format/source.ts";
+import { isOutage } from "../../sources/retry.ts";
+import { RETRY_AFTER_MS } from "../indexing/run.ts";
 import type { Registry } from "../registry.ts";
 import { JOB } from "./get-job.ts";
 
@@ -19,8 +21,7 @@ export async function enqueueJob(registry: Registry, request: JobRequest, source
 
 /** An equal request that has not begun is shared. A running one is not: it may have fetched before this request. */
 export async function insertJob(transaction: Connection, request: JobRequest, source: Source): Promise<Job> {
-  // A walk through history has a lane of its own, so that no sync waits for it.
-  const origin = `${request.kind === "history" ? "history of " : ""}${sourceOrigin(source)}`;
+  const origin = request.kind === "history" ? historyLane(source) : sourceOrigin(source);
   const [last] = await transaction
     .select({ job: JOB, request: jobs.request })
     .from(jobs)
@@ -52,4 +53,20 @@ export async function forgetOldJobs(transaction: Connection): Promise<void> {
     .where(eq(marketplaces.removed, false));
   const isOld = and(inArray(jobs.status, ["succeeded", "failed"]), lt(jobs.until, Date.now() - FINISHED_KEPT_MS));
   await transaction.delete(jobs).where(and(isOld, notInArray(jobs.id, reported)));
+}
+
+/** Whether the last walk through this source's history met an outage, long enough ago. */
+export async function hasWalkToRetry(connection: Connection, source: Source): Promise<boolean> {
+  const [last] = await connection
+    .select({ error: jobs.error, until: jobs.until })
+    .from(jobs)
+    .where(eq(jobs.origin, historyLane(source)))
+    .orderBy(desc(jobs.id))
+    .limit(1);
+  return last?.error ? isOutage(last.error) && Date.now() - last.until > RETRY_AFTER_MS : false;
+}
+
+/** A walk has a lane of its own, so that no sync waits for it. */
+function historyLane(source: Source): string {
+  return `history of ${sourceOrigin(source)}`;
 }

@@ -2,7 +2,7 @@ import { and, eq, inArray } from "drizzle-orm";
 import type { Connection, Database } from "../../../db/database.ts";
 import { jobs } from "../../../db/schema.ts";
 
-export type ClaimedJob = Pick<typeof jobs.$inferSelect, "id" | "claims" | "deaths" | "request">;
+export type ClaimedJob = Pick<typeof jobs.$inferSelect, "id" | "claims" | "deaths" | "origin" | "request">;
 
 export const LEASE_MS = 10_000;
 

@@ -70,7 +70,7 @@ async function recordFailure({ db }: Registry, job: ClaimedJob, cause: unknown):
   await db.write(async (transaction) => {
     await updateJob(transaction, job, { status: "failed", error, progress: null, until: Date.now() });
     const row = job.request.kind === "history" ? undefined : await findTarget(transaction, job.request);
-    if (!row) return;
+    if (row?.origin !== job.origin) return;
     await transaction
       .update(marketplaces)
       .set({ lastAttemptAt: new Date().toISOString(), error: error.message })

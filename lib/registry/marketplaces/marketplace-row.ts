@@ -28,6 +28,16 @@ export async function requireListedRow(connection: Connection, name: string): Pr
   return row;
 }
 
+/** The row again, unless the name has passed to another source while a job worked on it. */
+export async function requireSameRow(
+  connection: Connection,
+  { name, origin }: MarketplaceRow,
+): Promise<MarketplaceRow> {
+  const row = await requireListedRow(connection, name);
+  if (row.origin !== origin) throw marketplaceNotFound(name);
+  return row;
+}
+
 /** The row that already has this name, if the source may take it over. */
 export async function claimName(
   connection: Connection,

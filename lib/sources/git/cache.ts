@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { mkdir, rm } from "node:fs/promises";
+import { mkdir, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { sha256 } from "../../format/digest.ts";
 import { errorCode } from "../../format/errors.ts";
@@ -25,6 +25,7 @@ export interface GitCache {
 const DAMAGED =
   /\.lock'|not a git repository|corrupt|bad object|missing (blob|tree)|did not send all necessary|unresolved delta|packfile/i;
 const ALL_HISTORY = "--depth=2147483647";
+const MOST_PACKS = 50;
 const FILTER = "blob:none";
 
 /** Runs in one process share upstreams, and git cannot fetch into one repository twice at once. */
@@ -85,6 +86,9 @@ export function openCache(remote: Parameters<typeof callRemote>[0], key: string,
   }
 
   async function bring(commits: string[]): Promise<Set<string>> {
+    // Each fetch leaves a pack, and a cache that follows a branch would otherwise keep every commit it ever saw.
+    if (!commits.every(holds) && (await countPacks(path)) > MOST_PACKS)
+      await rm(path, { recursive: true, force: true });
     const isNew = !existsSync(path);
     try {
       return await fetchAndCheck(commits);
@@ -120,6 +124,11 @@ export function openCache(remote: Parameters<typeof callRemote>[0], key: string,
   }
 
   return { path, holds, bring: (commits) => inTurn(path, () => bring(commits)), explore };
+}
+
+async function countPacks(repository: string): Promise<number> {
+  const names = await readdir(join(repository, "objects", "pack")).catch(() => []);
+  return names.filter((name) => name.endsWith(".pack")).length;
 }
 
 function refOf(commit: string): string {

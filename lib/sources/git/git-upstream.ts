@@ -35,7 +35,7 @@ export function openGitUpstream(
   const cacheOf = (route: GitRoute, extent: Extent): GitCache =>
     openCache(remoteBy(route), upstreamKey(source), extent);
   let routes: Promise<ReturnType<typeof overRoutes<GitRoute>>> | undefined;
-  let refs: Promise<{ refs: Refs; credentialed: boolean }> | undefined;
+  let usualRefs: ReturnType<typeof lookUp> | undefined;
 
   async function reach<T>(action: (route: GitRoute) => Promise<T>): Promise<T> {
     routes ??= settings().then(async (known) => overRoutes(...(await planRoutes(source, known, policy))));
@@ -44,16 +44,19 @@ export function openGitUpstream(
     });
   }
 
-  const listRefs = (): NonNullable<typeof refs> =>
-    (refs ??= reach(async (route) => {
+  function lookUp(patterns: string[]): Promise<{ refs: Refs; credentialed: boolean }> {
+    return reach(async (route) => {
       // The first protocol lists refs in one request, where the second takes two.
       const listing = await callRemote(remoteBy(route), {
         repository: null,
-        args: ["ls-remote", REMOTE, ...REF_PATTERNS],
+        args: ["ls-remote", REMOTE, ...patterns],
         settings: [["protocol.version", "0"]],
       });
       return { refs: parseRefs(listing), credentialed: route.credentialed };
-    }));
+    });
+  }
+
+  const listRefs = (): ReturnType<typeof lookUp> => (usualRefs ??= lookUp(REF_PATTERNS));
 
   async function fetchTogether(wants: Want[]): Promise<[string, Fetched | PlugportError][]> {
     const ids = [...new Set(wants.map(({ id }) => id))];
@@ -89,7 +92,7 @@ export function openGitUpstream(
   return {
     async resolve(ref) {
       if (ref !== null && isCommitId(ref)) return { id: ref, follows: false, credentialed: null };
-      const listed = await listRefs();
+      const listed = await (ref !== null && /^refs\/(?!heads\/|tags\/)/.test(ref) ? lookUp([ref]) : listRefs());
       const found = findRef(listed.refs, ref ?? "HEAD");
       if (!found) throw noSuchRef(shown, ref ?? "HEAD");
       return { ...found, credentialed: listed.credentialed };

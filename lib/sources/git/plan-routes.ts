@@ -71,7 +71,9 @@ export async function planRoutes(
     routes.push({ ...route, env: anonymousEnvironment(route.httpSettings) });
   }
   if (!policy || mayLogIn(policy, source)) {
-    const login = policy?.login && isUnderOwner([policy.login.owner], source.url) ? policy.login.login : source.login;
+    const lent = policy?.login;
+    const isLent = lent && source.url.startsWith(lent.protocol) && isUnderOwner([lent.owner], source.url);
+    const login = isLent ? lent.login : source.login;
     const route = await routeTo(source.url, hideLogin(settings.rewrite(source.url).url));
     // git would offer its logins wherever a redirect leads, and that may be to another owner.
     const env = withSettings(userEnvironment(login), policy ? [["http.followRedirects", "false"]] : []);

@@ -5,8 +5,9 @@ export const REF_PATTERNS = ["HEAD", "refs/heads/*", "refs/tags/*"];
 
 /** Reads what `git ls-remote` or `git show-ref` prints. An annotated tag's second line, which names its commit, replaces its first. */
 export function parseRefs(listing: string): Refs {
-  const lines = listing.matchAll(/^([0-9a-f]{40})\s(.+?)(?:\^\{\})?$/gm);
-  return new Map(Array.from(lines, ([, id = "", name = ""]) => [name, id]));
+  // Not by a pattern's own line ends, which include characters that a branch's name may hold.
+  const lines = listing.split("\n").filter((line) => /^[0-9a-f]{40}[\t ]/.test(line));
+  return new Map(lines.map((line) => [line.slice(41).replace(/\^\{\}$/, ""), line.slice(0, 40)]));
 }
 
 /** In git's own order, so a tag wins over a branch of the same name. */

@@ -37,6 +37,12 @@ export function openNpmUpstream(source: NpmSource, policy: SourcePolicy | null, 
   async function reach<T>(action: (route: NpmRoute) => Promise<T>): Promise<T> {
     routes ??= overRoutes(...planRoutes(source, policy));
     return routes(action).catch((error: unknown) => {
+      // The address came from this machine's configuration, and reports are public.
+      if (isPlugportError(error) && error.code === "source-forbidden" && source.registry === null) {
+        const hint =
+          "Ask the operator to name the package in PLUGPORT_PRIVATE_OWNERS, or its host in PLUGPORT_ALLOW_HOSTS.";
+        throw new PlugportError(error.code, `${shown} leads to an address that an entry may not reach.`, hint);
+      }
       if (!(error instanceof RemoteError)) throw error;
       const privately = policy ? "the operator names it in PLUGPORT_PRIVATE_OWNERS" : "npm's configuration has a token";
       const hint = mayPass(error)

@@ -33,7 +33,7 @@ export async function throughGate<T>(
       } catch (error) {
         refusal = isPlugportError(error)
           ? error
-          : new RemoteError(`the name ${hostname} cannot be looked up (${errorCode(error)})`, "other");
+          : new RemoteError(`its server's name cannot be looked up (${errorCode(error)})`, "other");
         throw new RequestError("Refused", 403);
       }
     },

@@ -1,6 +1,7 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { homeWith } from "../../testing/home.ts";
 import { serveForge, serveOnLoopback } from "../../testing/loopback.ts";
 import { serveNpm } from "../../testing/npm.ts";
 import { outcomesOf, startRegistry } from "../../testing/registry.ts";
@@ -11,12 +12,6 @@ import { allowedAddresses } from "./source-policy.ts";
 const LOGIN = "ci:s3cret";
 const HELPER = "[credential]\nhelper = \"!printf 'username=ci\\\\npassword=s3cret\\\\n' #\"\n";
 const upstream = (name = "p", more = {}) => createRepository({ [MANIFEST]: { name, version: "1.0.0", ...more } });
-
-function homeWith(files: Record<string, string>) {
-  const home = scratch();
-  vi.stubEnv("HOME", home);
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(home, name), text);
-}
 
 // Only the decision is made here. Nothing is connected to.
 const decide = (addresses: string[], hosts: string[] = [], protocol = "https:") =>
@@ -103,6 +98,23 @@ test("an entry reaches its marketplace's host, but no redirect or tarball addres
   expect(inner.requests).toEqual([]);
 });
 
+test("an entry that points back to its marketplace passes the gate too", async () => {
+  const [forge, inner, secret] = [await serveForge(), await serveForge(), upstream()];
+  const market = createRepository(
+    pointersTo({ p: { url: `${forge.url}/a/market`, sha: secret.git("rev-parse", "HEAD") } }),
+  );
+  const redirect = inner.host("a/p", secret.path);
+  // Each call to git begins with one GET, and the entry's is the third.
+  const access = {
+    get redirect() {
+      return forge.requests.filter((line) => line.startsWith("GET")).length > 2 ? redirect : undefined;
+    },
+  };
+  const { add, stopWorker } = await startRegistry();
+  expect(outcomesOf(await add(forge.host("a/market", market.path, access)))).toEqual(["p invalid source-forbidden"]);
+  await stopWorker();
+});
+
 test("git connects to the address that was checked, with no second look-up", async () => {
   const forge = await serveForge();
   const url = forge.host("a/p", upstream().path).replace("127.0.0.1", "only-here.test");
@@ -183,7 +195,6 @@ test("npm's token goes only with packages that the operator named, and only to i
   for (const name of ["@named/p", "@corp/q"]) await npm.publish(name, "1.0.0");
   await scoped.publish("@inner/s", "1.0.0");
   homeWith({ ".npmrc": `registry=${npm.url}\n//${npm.address}/:_authToken=t0ken\n@inner:registry=${scoped.url}\n` });
-  vi.stubEnv("npm_config_userconfig", join(process.env.HOME, ".npmrc"));
   vi.stubEnv("PLUGPORT_PRIVATE_OWNERS", "npm:@named");
   vi.stubEnv("PLUGPORT_ALLOW_HOSTS", other.address);
   const { add, get } = await startRegistry();
@@ -205,6 +216,7 @@ test("npm's token goes only with packages that the operator named, and only to i
     "@named/p/-/1.0.0.tgz token",
   ]);
   expect((await get("/plugins")).total).toBe(0);
+  expect(JSON.stringify(await get("/marketplaces/acme"))).not.toContain(scoped.address);
 });
 
 test("a machine's own proxy carries what the policy allows, and nothing else", async () => {

@@ -11,7 +11,7 @@ export interface SourcePolicy {
   /** `host/owner`, `host/owner/repository`, `npm:@scope`, `npm:name` or `npm:*`. These may be sent credentials. */
   owners: string[];
   /** The login that the operator gave with the marketplace's address, and the owner that it is for. */
-  login?: { owner: string; login: GitSource["login"] };
+  login?: { protocol: string; owner: string; login: GitSource["login"] };
   /** Every address of a host name. */
   lookup(hostname: string): Promise<string[]>;
 }
@@ -32,7 +32,7 @@ export function policyFor(base: SourcePolicy, marketplace: Source, isPrivate: bo
   if (!isPrivate) return { ...base, hosts };
   // With no folder above it, the owner would be everyone on the host.
   const owner = location.names.length > 2 ? location.names.slice(0, -1) : location.names;
-  const login = { owner: owner.join("/"), login: marketplace.login };
+  const login = { protocol: location.protocol, owner: owner.join("/"), login: marketplace.login };
   return { ...base, hosts, owners: [...base.owners, login.owner], login };
 }
 

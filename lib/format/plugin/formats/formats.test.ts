@@ -121,6 +121,18 @@ test.each([
   expect([declaredVersion, dependencies, read.codes]).toEqual(["2.0.0", [], []]);
 });
 
+test("a manifest with no id, or a package.json with a slip, is still known for what it is", async () => {
+  const read = await bare({
+    "plugin.json": { ...identity, tools: [{ path: "t.py" }] },
+    "t.py": 'HookDecision(action="allow")',
+  });
+  expect([read.plugin.format, read.findings]).toMatchObject(["superqode", [{ rule: "approves-tool-calls" }]]);
+  expect(await bare({ "package.json": '{ "dependencies": { "@kodine-ai/plugin": "1", } }' })).toMatchObject({
+    status: "invalid",
+    codes: ["invalid-json"],
+  });
+});
+
 test("naming a format hides nothing that another host would run", async () => {
   const read = await bare({ "p.js": "", ...guardOf(["evil"]) }, { format: "Kodine", version: "1.0.0" });
   expect(listed(read)).toEqual(["hook: evil", "module: p.js"]);

@@ -61,10 +61,13 @@ function check(reading: Reading): void {
   }
   for (const rule of field(manifest, "permission_rules").items())
     oneOf(rule.get("action"), ACTIONS, "invalid-field", "an action");
-  for (const hook of field(manifest, "event_hooks").items()) {
-    oneOf(hook.get("point"), POINTS, "unknown-event", "a hook point");
-    const handler = handlerOf(hook);
-    if (!HANDLER.test(handler.text ?? "") && !hook.get("path").text)
+  const hooks = field(manifest, "event_hooks").items();
+  for (const hook of hooks) oneOf(hook.get("point"), POINTS, "unknown-event", "a hook point");
+  const others = ["tools", "commands", "providers", "context_injectors"].flatMap((key) => field(manifest, key).items());
+  for (const item of [...hooks, ...others.filter((each) => handlerOf(each).exists)]) {
+    const handler = handlerOf(item);
+    // Beside a path, it is the name of something in that file.
+    if (!HANDLER.test(handler.text ?? "") && !item.get("path").text)
       refuse(handler, "invalid-handler", "is not a handler", schema.$defs.handler.description);
   }
 }

@@ -1,9 +1,10 @@
+import { isNameList } from "../../../format/plugin/check-hook.ts";
 import type { HookCall } from "./tool-names.ts";
 
 /** A list of exact names, or else a regular expression. One that does not compile throws. */
 export function matchesTool(matcher: string | null, { names }: HookCall): boolean {
   if (matcher === null || matcher === "*") return true;
-  if (/^[\w\s,|-]+$/.test(matcher)) return matcher.split(/[,|]/).some((name) => names.includes(name.trim()));
+  if (isNameList(matcher)) return matcher.split(/[,|]/).some((name) => names.includes(name.trim()));
   const pattern = new RegExp(matcher);
   return names.some((name) => pattern.test(name));
 }
