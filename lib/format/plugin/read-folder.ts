@@ -6,7 +6,7 @@ import { FORMATS, type Diagnostic, type Finding, type Format } from "../model.ts
 import { remembered } from "../remembered.ts";
 import { didYouMean } from "../suggest.ts";
 import { quote } from "../text.ts";
-import { collectFiles } from "../tree/collect-files.ts";
+import { findFiles, readFound, type FoundFile } from "../tree/collect-files.ts";
 import type { PluginFiles } from "../tree/files.ts";
 import type { Tree } from "../tree/tree.ts";
 import { formatsOf } from "./detect-format.ts";
@@ -22,17 +22,36 @@ export interface ReadPlugin {
 
 export type FolderOutcome = ({ status: "ok" } & ReadPlugin) | { status: "invalid" } | { status: "unsupported" };
 
+/** How many folders may be listed ahead of their reading. */
+export const LISTED_AHEAD = 32;
+
+const recentListings = remembered(
+  (tree: Tree) =>
+    new LRUCache<string, Promise<{ found: FoundFile[]; warnings: Diagnostic[] }>>({
+      max: 2 * LISTED_AHEAD,
+      async memoMethod(folder) {
+        const diagnostics = new Diagnostics();
+        return { found: await findFiles(tree, folder, diagnostics), warnings: diagnostics.list };
+      },
+    }),
+);
+
 /** Hundreds of entries can share one folder, each picking its own skills. */
 const recentFolders = remembered(
   (tree: Tree) =>
     new LRUCache<string, Promise<{ files: PluginFiles; warnings: Diagnostic[] }>>({
       max: 3,
       async memoMethod(folder) {
-        const found = new Diagnostics();
-        return { files: await collectFiles(tree, folder, found), warnings: found.list };
+        const { found, warnings } = await recentListings(tree).memo(folder);
+        return { files: await readFound(tree, found), warnings };
       },
     }),
 );
+
+/** Lists a folder that is about to be read. Lists take little memory, and git answers many at once far sooner. */
+export async function listAhead(tree: Tree, folder: string): Promise<void> {
+  await recentListings(tree).memo(folder);
+}
 
 /** Reads the plugin in a folder of a tree, in the format that its entry names or else its files show. */
 export async function readFolder(tree: Tree, input: Omit<PluginInput, "files">): Promise<FolderOutcome> {

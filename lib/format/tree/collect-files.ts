@@ -5,7 +5,7 @@ import { filesByPath, pluginFile, type PluginFiles } from "./files.ts";
 import { createAdmission, joinPath } from "./paths.ts";
 import { locate, type Located, type NotLocated, type Tree } from "./tree.ts";
 
-interface FoundFile {
+export interface FoundFile {
   path: string;
   target: Located;
 }
@@ -19,7 +19,11 @@ const LEFT_OUT: Record<NotLocated["kind"], [code: string, reason: string, hint: 
 
 /** Reads everything under a folder of the tree, with each link replaced by its target. */
 export async function collectFiles(tree: Tree, root: string, diagnostics: Diagnostics): Promise<PluginFiles> {
-  const files = (await findFiles(tree, root, diagnostics)).map(async ({ path, target }) =>
+  return readFound(tree, await findFiles(tree, root, diagnostics));
+}
+
+export async function readFound(tree: Tree, found: FoundFile[]): Promise<PluginFiles> {
+  const files = found.map(async ({ path, target }) =>
     pluginFile(path, await tree.read(target.path), target.executable),
   );
   return filesByPath(await Promise.all(files));

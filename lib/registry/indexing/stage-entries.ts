@@ -3,8 +3,9 @@ import { pMapIterable } from "p-map";
 import type { Database } from "../../../db/database.ts";
 import type { StagedOutcome } from "../../../db/schema.ts";
 import { sha256 } from "../../format/digest.ts";
-import { readEntry } from "../../format/marketplace/read-entry.ts";
+import { locateEntry, readEntry } from "../../format/marketplace/read-entry.ts";
 import type { Entry } from "../../format/marketplace/read-marketplace.ts";
+import { listAhead, LISTED_AHEAD } from "../../format/plugin/read-folder.ts";
 import type { EntryUpstream } from "../../format/reports.ts";
 import { formatSource, type RemoteSource, type Source } from "../../format/source.ts";
 import type { Tree } from "../../format/tree/tree.ts";
@@ -47,9 +48,13 @@ export async function stageEntries(
   const pointers: { entry: Entry; source: RemoteSource; staged: StagedEntry }[] = [];
   const whence = { source: marketplace.source, pin: marketplace.commit, credentialed: marketplace.credentialed };
   const url = marketplace.source.kind === "git" ? marketplace.source.url : undefined;
-  const read = pMapIterable(entries, async (entry) => ({ entry, result: await readEntry(tree, entry, url) }), {
-    concurrency: READ_AHEAD,
-  });
+  const read = pMapIterable(
+    listedAhead(tree, entries),
+    async (entry) => ({ entry, result: await readEntry(tree, entry, url) }),
+    {
+      concurrency: READ_AHEAD,
+    },
+  );
   for await (const { entry, result } of read) {
     run.signal.throwIfAborted();
     const { name, status, diagnostics } = result;
@@ -82,4 +87,17 @@ export async function stageEntries(
   }
   await writer.flush();
   return { entries: staged, remote };
+}
+
+/** Gives the entries in batches, each with its folders listed. Whatever fails here is reported when it is read. */
+async function* listedAhead(tree: Tree, entries: Entry[]): AsyncIterable<Entry> {
+  const list = async (entry: Entry): Promise<void> => {
+    const place = await locateEntry(tree, entry);
+    if (typeof place === "string") await listAhead(tree, place);
+  };
+  for (let at = 0; at < entries.length; at += LISTED_AHEAD) {
+    const batch = entries.slice(at, at + LISTED_AHEAD);
+    await Promise.allSettled(batch.map(list));
+    yield* batch;
+  }
 }

@@ -30,12 +30,7 @@ export function openObjects(repository: string, options: ObjectOptions): GitObje
   const reader = (reads: "bytes" | "sizes"): ObjectReader =>
     (readers[reads] ??= openObjectReader(repository, reads, options));
   // By id, since neighbouring commits share nearly all their folders.
-  const listings = new LRUCache<string, Listing, string>({
-    maxSize: ENTRIES_KEPT,
-    sizeCalculation: (listing) => listing.size + 1,
-    ignoreFetchAbort: true,
-    fetchMethod: (id, _stale, { context }) => readFolder(id, context),
-  });
+  const listings = new LRUCache<string, Listing>({ maxSize: ENTRIES_KEPT, sizeCalculation: ({ size }) => size + 1 });
 
   async function readFolder(name: string, path: string): Promise<Listing> {
     const folder = await reader("bytes").read(name);
@@ -45,6 +40,7 @@ export function openObjects(repository: string, options: ObjectOptions): GitObje
     await Promise.all(
       sized.map(async (entry) => (entry.size = (await reader("sizes").read(entry.id ?? ""))?.size ?? 0)),
     );
+    listings.set(name, entries);
     return entries;
   }
 
@@ -56,7 +52,7 @@ export function openObjects(repository: string, options: ObjectOptions): GitObje
     };
     const find = async (path: string): Promise<Listing> => {
       const entry = path === "" ? { kind: "folder", id: `${commit}^{tree}` } : await entryAt(path);
-      return entry?.kind === "folder" ? listings.forceFetch(entry.id ?? "", { context: path }) : new Map();
+      return entry?.kind === "folder" ? (listings.get(entry.id ?? "") ?? readFolder(entry.id ?? "", path)) : new Map();
     };
     function list(path: string): Promise<Listing> {
       const listing = folders.get(path) ?? find(path);
