@@ -6,7 +6,7 @@ export interface Layout {
   apps: string[];
   /** Folders of code that the host loads. */
   modules: string[];
-  /** Folders that hold a second set of `agents` and `commands`. */
+  /** Folders that hold `agents` and `commands` in place of the root. */
   namespaces: string[];
   /** The names of the files that are prompts. */
   prompt: RegExp;

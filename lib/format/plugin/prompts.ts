@@ -12,7 +12,7 @@ import { Reading } from "./reading.ts";
 export type Prompts = Record<"skills" | "commands" | "agents" | "outputStyles" | "rules", Prompt[]>;
 
 /** Markdown that some host may load as a prompt, whether or not this one does. */
-const LOADABLE = /^(commands|agents)\/.*\.md$|(^|\/)SKILL\.md$/i;
+const LOADABLE = /^(com\.github\.copilot\/)?(commands|agents)\/.*\.md$|(^|\/)SKILL\.md$/i;
 
 /** Worked out once for all the entries that share a folder. A file that is no component gets no diagnostics. */
 export const loadableCapabilities = remembered((files: PluginFiles): Capability[] => {
@@ -89,7 +89,9 @@ function placesOf(reading: Reading, key: string, defaultFolder: string): string[
   const replacesDefault = (reading.manifest.exists ? reading.manifest : reading.entry).get(key).exists;
   const declared = reading.declared(key).flatMap((node) => (isObject(node.value) ? null : reading.resolve(node)) ?? []);
   const defaults = [defaultFolder, ...reading.layout.namespaces.map((folder) => `${folder}/${defaultFolder}`)];
-  return [...new Set([...(replacesDefault ? [] : defaults), ...declared])];
+  // A namespace's folder is often a copy of the usual one, for one host.
+  const usual = defaults.filter((folder) => reading.children(folder).length > 0).slice(0, 1);
+  return [...new Set([...(replacesDefault ? [] : usual), ...declared])];
 }
 
 /** Commands given as a map from name to `source` or `content`. */

@@ -79,6 +79,14 @@ test.each([
   expect((await check(folderOf(all), { strict: true })).ok).toBe(false);
 });
 
+test("two skills of one name are a warning", async () => {
+  const skill = "---\nname: same\n---\n";
+  const { diagnostics } = await check(
+    folderOf(marketplaceOf({ p: { "skills/a/SKILL.md": skill, "skills/b/SKILL.md": skill } })),
+  );
+  expect(diagnostics).toMatchObject([{ code: "duplicate-component", file: "plugins/p/skills/b/SKILL.md" }]);
+});
+
 test("commands that are right, or that cannot be known, give no warning", async () => {
   const commands = [
     `"${ROOT}/my dir/g.sh"`,

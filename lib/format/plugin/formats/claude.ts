@@ -1,6 +1,7 @@
 // The folder layout that Kairo, Claude Code, Codex, Copilot and Cursor share.
+import { groupBy } from "../../group-by.ts";
 import { validateManifest } from "../../json/validators.js";
-import type { Components } from "../../model.ts";
+import type { Components, PromptSummary } from "../../model.ts";
 import { quote } from "../../text.ts";
 import { normalizePath } from "../../tree/paths.ts";
 import { checkFields, checkName } from "../check-fields.ts";
@@ -29,6 +30,8 @@ function check(reading: Reading): void {
 
 function read(reading: Reading): Parts {
   const prompts = readPrompts(reading);
+  warnOfNamesakes(reading, prompts.skills);
+  warnOfNamesakes(reading, prompts.agents);
   const hooks = readHooks(reading);
   const components: Components = {
     ...noParts().components,
@@ -46,6 +49,15 @@ function read(reading: Reading): Parts {
     .filter(({ frontMatter }) => frontMatter.alwaysApply === "true")
     .map(({ body }) => body);
   return { prompts, hooks, components, hosts: hostsOfLayout(reading, components), standingText };
+}
+
+function warnOfNamesakes(reading: Reading, prompts: PromptSummary[]): void {
+  for (const [first, ...others] of groupBy(prompts, ({ name }) => name).values()) {
+    for (const { name, file } of others) {
+      const message = `${quote(name)} is also the name of ${first?.file}, and a host keeps only one.`;
+      reading.diagnostics.warn("duplicate-component", message, "Give it a name of its own.", reading.placeOf(file));
+    }
+  }
 }
 
 /** `strict: false` says that the entry alone defines the plugin. */

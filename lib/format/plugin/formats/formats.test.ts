@@ -183,6 +183,13 @@ test("each host's own default files are read", async () => {
     "ext/extension.mjs": "",
   });
   expect([copilot.codes, listed(copilot)]).toEqual([[], ["hook: check", "mcp: serve", "module: ext/extension.mjs"]]);
+  const agents = { "agents/a.md": "", "com.github.copilot/agents/a.agent.md": "!`own`" };
+  const mirrored = await bare({ "plugin.json": identity, ...agents });
+  expect([mirrored.codes, mirrored.plugin.components.agents.length, listed(mirrored)]).toEqual([
+    [],
+    1,
+    ["inline-shell: own"],
+  ]);
   expect(listed(await readOne({ ".github/mcp.json": server }))).toEqual(["mcp: serve"]);
 });
 
