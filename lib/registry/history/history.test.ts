@@ -125,9 +125,12 @@ test("a poll costs one request when nothing changed, picks up what did, and keep
   await idle();
   const [before, added] = [await polls(), await get("/marketplaces/acme")];
   forge.requests.length = 0;
-  await soon(async () => expect((await get("/marketplaces/acme")).lastSuccessAt > added.lastSuccessAt).toBe(true));
-  expect(forge.requests).toEqual(Array.from({ length: (await polls()) - before }, () => "GET a/m"));
-  expect((await get("/marketplaces/acme")).report).toEqual(added.report);
+  await soon(async () => expect(await polls()).toBeGreaterThan(before + 1));
+  expect(new Set(forge.requests)).toEqual(new Set(["GET a/m"]));
+  // One poll may have been under way when the count began.
+  expect(forge.requests.length).toBeLessThanOrEqual((await polls()) - before + 1);
+  const polled = await get("/marketplaces/acme");
+  expect([polled.lastSuccessAt > added.lastSuccessAt, polled.report]).toEqual([true, added.report]);
 
   repository.commit(within("plugins/p", at("2.0.0")));
   await soon(async () => expect((await get("/plugins/acme/p")).version).toBe("2.0.0"));
