@@ -1,7 +1,8 @@
+import { buffer } from "node:stream/consumers";
 import { Hono, type HonoRequest } from "hono";
 import { PlugportError } from "../format/errors.ts";
 import { parseJson } from "../format/json/parse-json.ts";
-import { enforceLimit } from "../format/limits.ts";
+import { enforceLimit, withinLimit } from "../format/limits.ts";
 import { identify, requireOperator, unknownToken } from "../registry/access.ts";
 import type { Registry } from "../registry/registry.ts";
 import { present } from "./present.ts";
@@ -46,13 +47,9 @@ function withoutBlanks(query: Record<string, string>): Record<string, string> {
 
 async function readBody(request: HonoRequest): Promise<unknown> {
   enforceLimit("requestBytes", Number(request.header("content-length")), "The request");
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of request.raw.body?.values({ preventCancel: true }) ?? []) {
-    enforceLimit("requestBytes", (size += chunk.length), "The request");
-    chunks.push(chunk);
-  }
-  return parseJson(Buffer.concat(chunks), "The request body").value;
+  const chunks = request.raw.body?.values({ preventCancel: true });
+  const bytes = chunks ? await buffer(withinLimit("requestBytes", "The request")(chunks)) : Buffer.alloc(0);
+  return parseJson(bytes, "The request body").value;
 }
 
 function refuseUnknown(app: Hono, { method, path }: HonoRequest): Response {

@@ -66,3 +66,18 @@ export function limitError(limit: Limit, subject: string): PlugportError {
 export function enforceLimit(limit: Limit, amount: number, subject: string): void {
   if (amount > LIMITS[limit]) throw limitError(limit, subject);
 }
+
+/** Passes a stream on, and ends it as soon as it is over the limit. `allowance` is for bytes that do not count. */
+export function withinLimit(
+  limit: Limit,
+  subject: string,
+  allowance = 0,
+): (chunks: AsyncIterable<Uint8Array>) => AsyncIterable<Uint8Array> {
+  return async function* (chunks) {
+    let size = -allowance;
+    for await (const chunk of chunks) {
+      enforceLimit(limit, (size += chunk.length), subject);
+      yield chunk;
+    }
+  };
+}

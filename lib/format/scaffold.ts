@@ -1,3 +1,4 @@
+import { CLAUDE_MARKETPLACE } from "./marketplace/locations.ts";
 import type { Format } from "./model.ts";
 
 /** Text by path. */
@@ -5,16 +6,14 @@ export type Scaffold = Record<string, string>;
 
 const json = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`;
 
-export const PLUGINS_FOLDER = "plugins";
-
 export function entryFor(name: string, folder: string): { name: string; source: string } {
   return { name, source: `./${folder}` };
 }
 
 export function marketplaceScaffold(name: string, owner: string, plugin: { name: string; files: Scaffold }): Scaffold {
-  const folder = `${PLUGINS_FOLDER}/${plugin.name}`;
+  const folder = `plugins/${plugin.name}`;
   return {
-    ".claude-plugin/marketplace.json": json({
+    [CLAUDE_MARKETPLACE]: json({
       name,
       owner: { name: owner },
       description: `Plugins by ${owner}.`,

@@ -33,7 +33,7 @@ test("every route that changes anything refuses a stranger, and stores nothing",
 test.each(["in the URL", "from a credential helper", "in a header", "from .netrc"])(
   "what a login %s fetched is absent for anonymous visitors",
   async (way) => {
-    const { add, anonymous, operator, get } = await startRegistry();
+    const { add, anonymous, operator, get, registry, idle } = await startRegistry();
     const { url } = await serveGit(createRepository(marketplaceOf({ p: {} })).path, { login: LOGIN });
     const home = scratch();
     vi.stubEnv("HOME", home);
@@ -72,14 +72,19 @@ test.each(["in the URL", "from a credential helper", "in a header", "from .netrc
       next: null,
     });
     expect(await get("/marketplaces")).toEqual({ marketplaces: [] });
+    await idle();
+    // The commit and its history, both fetched with the login.
+    expect(readdirSync(registry.cacheFolder)).toHaveLength(2);
   },
 );
 
 test("a repository that turns public shows only what it then lists", async () => {
-  const { add, sync, get, idle } = await startRegistry();
+  const { add, sync, get, idle, registry } = await startRegistry();
   const repository = createRepository(marketplaceOf({ p: { "key.txt": "secret" }, q: {} }));
   const server = await serveGit(repository.path, { login: LOGIN });
   await add(server.url.replace("//", `//${LOGIN}@`));
+  await idle();
+  const fetchedWithLogin = readdirSync(registry.cacheFolder);
   repository.commit({ "plugins/p/key.txt": null });
   server.access.login = undefined;
   await sync();
@@ -87,6 +92,7 @@ test("a repository that turns public shows only what it then lists", async () =>
   expect((await get("/plugins")).total).toBe(2);
   expect((await get("/plugins/acme/p")).releases).toHaveLength(1);
   expect((await get("/plugins/acme/p/spec?version=1.0.0")).status).toBe(404);
+  expect([fetchedWithLogin.length, readdirSync(registry.cacheFolder).length]).toEqual([2, 4]);
 });
 
 test("a wrong login fails without being repeated", async () => {

@@ -3,7 +3,7 @@ import { pipeline as pipe } from "node:stream/promises";
 import { constants, createGunzip, createGzip } from "node:zlib";
 import { extract, pack, type Header } from "tar-stream";
 import { errorMessage, isPlugportError, PlugportError } from "../errors.ts";
-import { LIMITS, limitError } from "../limits.ts";
+import { LIMITS, withinLimit } from "../limits.ts";
 import { quote } from "../text.ts";
 import { filesByPath, pluginFile, type PluginFile, type PluginFiles } from "./files.ts";
 import { memoryTree, type HeldFile } from "./memory-tree.ts";
@@ -59,7 +59,12 @@ async function unpack(gzipped: AsyncIterable<Uint8Array>, pathOf: (header: Heade
   try {
     const [files] = await Promise.all([
       readEntries(tar, pathOf),
-      pipe(gzipped, createGunzip({ chunkSize: CHUNK_BYTES }), withinLimit, tar),
+      pipe(
+        gzipped,
+        createGunzip({ chunkSize: CHUNK_BYTES }),
+        withinLimit("pluginBytes", "The archive", TAR_OVERHEAD),
+        tar,
+      ),
     ]);
     return files;
   } catch (error) {
@@ -93,15 +98,6 @@ async function readEntries(tar: ReturnType<typeof extract>, pathOf: (header: Hea
     tar.destroy();
   }
   return files;
-}
-
-async function* withinLimit(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
-  let size = 0;
-  for await (const chunk of chunks) {
-    size += chunk.length;
-    if (size > LIMITS.pluginBytes + TAR_OVERHEAD) throw limitError("pluginBytes", "The archive");
-    yield chunk;
-  }
 }
 
 function badArchive(reason: string): PlugportError {

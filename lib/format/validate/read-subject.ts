@@ -70,7 +70,7 @@ export async function readSubject(tree: Tree, start: string, subject: Subject): 
   }
 }
 
-export async function looksLikePlugin(tree: Tree, folder: string): Promise<boolean> {
+async function looksLikePlugin(tree: Tree, folder: string): Promise<boolean> {
   for (const sign of SIGNS_OF_A_PLUGIN)
     if ((await locate(tree, joinPath(folder, sign))).kind !== "missing") return true;
   const npmPackage = await attempt(() => oneFile(tree, joinPath(folder, "package.json"), "package.json"));

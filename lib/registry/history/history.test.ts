@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { contents, jobs, marketplaces } from "../../../db/schema.ts";
+import { contents, marketplaces } from "../../../db/schema.ts";
 import { serveForge } from "../../testing/loopback.ts";
 import { serveNpm } from "../../testing/npm.ts";
 import { registryWith, startRegistry, trustedHost } from "../../testing/registry.ts";
@@ -12,6 +12,7 @@ import {
   pointersTo,
   within,
 } from "../../testing/repository.ts";
+import { queuePolls } from "../jobs/queue-polls.ts";
 
 const at = (version: string, name = "p") => ({ [MANIFEST]: { name, version } });
 const releasesOf = async (get, name = "p") =>
@@ -115,23 +116,22 @@ test("releases that an older reader stored are read again", async () => {
 });
 
 test("a poll costs one request when nothing changed, picks up what did, and keeps a failure apart from the last success", async () => {
-  vi.stubEnv("PLUGPORT_POLL_SECONDS", "0.001");
+  vi.stubEnv("PLUGPORT_POLL_SECONDS", "0");
   const [forge, repository] = [await serveForge(), createRepository(marketplaceOf({ p: {} }))];
   const { add, get, idle, registry } = await startRegistry();
   const soon = (check: () => Promise<void>) => vi.waitFor(check, { timeout: 15_000, interval: 20 });
-  const polls = async () =>
-    (await registry.db.read.select().from(jobs)).filter(({ request }) => request.kind === "poll").length;
   await add(forge.host("a/m", repository.path));
   await idle();
-  const [before, added] = [await polls(), await get("/marketplaces/acme")];
+  const added = await get("/marketplaces/acme");
   forge.requests.length = 0;
-  await soon(async () => expect(await polls()).toBeGreaterThan(before + 1));
-  expect(new Set(forge.requests)).toEqual(new Set(["GET a/m"]));
-  // One poll may have been under way when the count began.
-  expect(forge.requests.length).toBeLessThanOrEqual((await polls()) - before + 1);
+  const polling = { ...registry, pollSeconds: 0.001 };
+  await queuePolls(polling);
+  await idle();
+  expect(forge.requests).toEqual(["GET a/m"]);
   const polled = await get("/marketplaces/acme");
   expect([polled.lastSuccessAt > added.lastSuccessAt, polled.report]).toEqual([true, added.report]);
 
+  registry.pollSeconds = polling.pollSeconds;
   repository.commit(within("plugins/p", at("2.0.0")));
   await soon(async () => expect((await get("/plugins/acme/p")).version).toBe("2.0.0"));
   forge.host("a/m", "/nowhere");

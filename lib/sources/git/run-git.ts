@@ -73,6 +73,6 @@ function gitMissing(): PlugportError {
   return new PlugportError(
     "git-missing",
     "git is not installed.",
-    "Install git 2.32 or later, and put it on the PATH.",
+    "Install git 2.36 or later, and put it on the PATH.",
   );
 }

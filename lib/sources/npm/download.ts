@@ -1,6 +1,6 @@
 import { Agent, fetch, ProxyAgent } from "undici";
 import { errorCode, errorMessage, isPlugportError } from "../../format/errors.ts";
-import { enforceLimit, LIMITS, limitError, type Limit } from "../../format/limits.ts";
+import { LIMITS, limitError, withinLimit, type Limit } from "../../format/limits.ts";
 import { throughGate } from "../policy/gate.ts";
 import { RemoteError } from "../retry.ts";
 import type { FetchContext } from "../upstream.ts";
@@ -37,7 +37,7 @@ export function download<T>(route: NpmRoute, context: FetchContext, file: Downlo
         signal: AbortSignal.any([context.signal, deadline]),
       });
       if (!ok || !body) throw refusal(status);
-      return await file.take(withinLimit(body, limit, subject));
+      return await file.take(withinLimit(limit, subject)(body));
     } catch (error) {
       context.signal.throwIfAborted();
       if (deadline.aborted) throw limitError("fetchSeconds", subject);
@@ -63,16 +63,4 @@ function refusal(status: number): RemoteError {
   const isBusy = status === 408 || status === 429 || status >= 500;
   // Registries answer 404 for a private package too.
   return new RemoteError(`its registry answered ${status}`, isBusy ? "busy" : "denied");
-}
-
-async function* withinLimit(
-  chunks: AsyncIterable<Uint8Array>,
-  limit: Limit,
-  subject: string,
-): AsyncIterable<Uint8Array> {
-  let size = 0;
-  for await (const chunk of chunks) {
-    enforceLimit(limit, (size += chunk.length), subject);
-    yield chunk;
-  }
 }
