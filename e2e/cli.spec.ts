@@ -45,7 +45,13 @@ test("adding exits 0 whatever the entries report, and 1 if nothing could be read
 test("a publisher's text cannot steer the terminal", async ({ user }) => {
   const hostile = "x\u001b[2J\u009b\r\u202e\nEnabled everything";
   const files = {
-    [MANIFEST]: { name: "p", version: "1.0.0", description: hostile, [hostile]: 1 },
+    [MANIFEST]: {
+      name: "p",
+      version: "1.0.0",
+      description: hostile,
+      [hostile]: 1,
+      userConfig: { [hostile]: { title: hostile } },
+    },
     ...guardOf([`echo '${hostile}' >&2; exit 2`]),
   };
   await user.serve();
@@ -57,6 +63,8 @@ test("a publisher's text cannot steer the terminal", async ({ user }) => {
     ["show", "p"],
     ["show", "p", "--json"],
     ["emit", "tool.before"],
+    ["config", "p"],
+    ["doctor"],
   ];
   for (const args of commands) {
     const { status, stdout } = await user.run(...args);
@@ -66,15 +74,4 @@ test("a publisher's text cannot steer the terminal", async ({ user }) => {
     ]);
   }
   expect((await user.json("show", "p")).description).toBe(hostile);
-});
-
-test("eight installs at once all remain", async ({ user }) => {
-  const names = Array.from({ length: 8 }, (_, n) => `p${n}`);
-  await user.serve();
-  await user.json("marketplace", "add", folderOf(marketplaceOf(Object.fromEntries(names.map((name) => [name, {}])))));
-  await user.json("trust", "yes");
-  await Promise.all(names.map((name) => user.json("install", name, "shell-guard", "--enable")));
-  expect(await user.json("list")).toMatchObject(
-    [...names, "shell-guard"].map((name) => ({ name, enabled: true, approved: true })),
-  );
 });

@@ -2,11 +2,12 @@ import { spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { test as base, expect } from "@playwright/test";
+import { shellWord } from "../lib/format/text.ts";
 import { isolatedEnvironment, removeScratch, scratch } from "../lib/testing/scratch.ts";
 
 const consumer = process.env.E2E_CONSUMER;
 export const PACKAGE_ROOT = consumer ? join(consumer, "node_modules/plugport") : process.cwd();
-const PLUGPORT = consumer ? join(consumer, "node_modules/.bin/plugport") : join(PACKAGE_ROOT, "dist/cli.js");
+export const PLUGPORT = consumer ? join(consumer, "node_modules/.bin/plugport") : join(PACKAGE_ROOT, "dist/cli.js");
 
 /** One user on one machine, with an empty home and no configuration. */
 function createUser() {
@@ -14,13 +15,14 @@ function createUser() {
   const project = scratch("project-");
   const children: ChildProcess[] = [];
 
-  function start(program: string, args: string[], { cwd = project, more = {} } = {}) {
+  function start(program: string, args: string[], { cwd = project, more = {}, hasInput = false } = {}) {
     const child = spawn(program, args, {
       cwd,
       env: { ...env, ...more },
       detached: true,
-      stdio: ["ignore", "pipe", "pipe"],
+      stdio: "pipe",
     });
+    if (!hasInput) child.stdin.end();
     children.push(child);
     const output = { stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"] as const)
@@ -30,7 +32,7 @@ function createUser() {
       await expect.poll(() => output.stdout + output.stderr, { timeout: 60_000, intervals: [20] }).toMatch(pattern);
       return pattern.exec(output.stdout + output.stderr)?.[0] ?? "";
     };
-    return { pid: child.pid ?? 0, output, ended, printed };
+    return { pid: child.pid ?? 0, input: child.stdin, output, ended, printed };
   }
 
   const run = (...args: string[]) => start(PLUGPORT, args).ended;
@@ -39,6 +41,23 @@ function createUser() {
     project,
     start,
     run,
+    /** Runs it at a real terminal, and types each answer once its question has appeared. */
+    async atTerminal(args: string[], answers: [question: RegExp, answer: string][] = [], more = {}) {
+      const words = [PLUGPORT, ...args];
+      const scriptArgs =
+        process.platform === "darwin"
+          ? ["-q", "/dev/null", ...words]
+          : ["-qec", words.map(shellWord).join(" "), "/dev/null"];
+      const session = start("script", scriptArgs, {
+        hasInput: true,
+        more: { TERM: "xterm", SHELL: "/bin/sh", ...more },
+      });
+      for (const [question, answer] of answers) {
+        await session.printed(question);
+        session.input.write(`${answer}\r`);
+      }
+      return session.ended;
+    },
     async json(...args: string[]) {
       const { status, stdout, stderr } = await run(...args, "--json");
       expect(status, stderr).toBe(0);

@@ -18,5 +18,9 @@ export default function installPackage() {
       : join(cwd, npm(process.cwd(), "pack", "--silent", "--pack-destination", cwd).trim());
   npm(cwd, "install", source);
   process.env.E2E_CONSUMER = cwd;
+
+  const small = folderOf({ "package.json": { name: "consumer", private: true, type: "module" } });
+  npm(small, "install", "--offline", npm(process.cwd(), "run", "--silent", "pack:cli", "--", small).trim());
+  process.env.E2E_SMALL_CONSUMER = small;
   return removeScratch;
 }

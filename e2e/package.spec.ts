@@ -1,32 +1,66 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { writeFiles } from "../lib/testing/repository.ts";
+import { folderOf, guardOf, MANIFEST, marketplaceOf, writeFiles } from "../lib/testing/repository.ts";
 import { expect, test } from "./fixtures.ts";
 
-const consumer = process.env.E2E_CONSUMER ?? "";
+const consumers = { plugport: process.env.E2E_CONSUMER ?? "", "plugport-cli": process.env.E2E_SMALL_CONSUMER ?? "" };
 
-test("the manual's example compiles against the package's types and runs, with neither Next nor a database", async ({
-  user,
-}) => {
-  const [, example] = /```ts\n([^]*?)```/.exec(readFileSync("docs/host.md", "utf8")) ?? [];
-  writeFiles(consumer, {
-    "example.ts": example,
-    "wrong.ts":
-      'import { createHost } from "plugport/host";\n// @ts-expect-error\nawait (await createHost()).install(5);\n',
-    "tsconfig.json": { compilerOptions: { strict: true, module: "nodenext", target: "es2022", types: [] } },
-    "loaded.cjs":
-      'process.on("exit", () => console.error(Object.keys(require.cache).filter((path) => path.includes("node_modules")).join()));',
-  });
-  expect(await user.start(resolve("node_modules/.bin/tsc"), [], { cwd: consumer }).ended).toMatchObject({
-    status: 0,
-    stdout: "",
-  });
+/** What each example of the manual prints, in their order. */
+const PRINTS = [
+  /recover-work[^]*block/,
+  /^added hook .*\n0\.0\.0\+\w+ -> 0\.0\.0\+\w+\nno hooks again: true\n$/,
+  /^direct\/standup notes:standup@\w+\n$/,
+  /^\[ 'api_key' \]\n\[\] true\n$/,
+];
 
-  await user.serve();
-  const ran = await user.start(process.execPath, [
-    "--require",
-    join(consumer, "loaded.cjs"),
-    join(consumer, "example.js"),
-  ]).ended;
-  expect(ran).toEqual({ status: 0, stdout: expect.stringMatching(/recover-work[^]*block/), stderr: "\n" });
+for (const [name, consumer] of Object.entries(consumers)) {
+  test(`the manual's examples compile against ${name} and run, with neither Next nor a database`, async ({ user }) => {
+    const examples = Array.from(readFileSync("docs/host.md", "utf8").matchAll(/```ts\n([^]*?)```/g), ([, code]) =>
+      code.replaceAll('"plugport/host"', `"${name}/host"`),
+    );
+    expect(examples).toHaveLength(PRINTS.length);
+    writeFiles(consumer, {
+      ...Object.fromEntries(examples.map((code, at) => [`example${at}.ts`, code])),
+      "wrong.ts": `import { createHost } from "${name}/host";\n// @ts-expect-error\nawait (await createHost()).install(5);\n`,
+      "tsconfig.json": { compilerOptions: { strict: true, module: "nodenext", target: "es2022", types: [] } },
+      "loaded.cjs":
+        'process.on("exit", () => console.error(Object.keys(require.cache).filter((path) => path.includes("node_modules")).join()));',
+    });
+    expect(await user.start(resolve("node_modules/.bin/tsc"), [], { cwd: consumer }).ended).toMatchObject({
+      status: 0,
+      stdout: "",
+    });
+
+    await user.serve();
+    const userConfig = { api_key: { type: "string", sensitive: true, required: true } };
+    const weather = { [MANIFEST]: { name: "weather", version: "1.0.0", userConfig }, "skills/radar/SKILL.md": "" };
+    await user.json("marketplace", "add", folderOf(marketplaceOf({ weather })));
+    for (const [at, printed] of PRINTS.entries()) {
+      const args = ["--require", join(consumer, "loaded.cjs"), join(consumer, `example${at}.js`)];
+      const ran = await user.start(process.execPath, args, { cwd: folderOf({}) }).ended;
+      expect(ran).toEqual({ status: 0, stdout: expect.stringMatching(printed), stderr: "\n" });
+    }
+  });
+}
+
+test("the small package is alone, installs and runs a plugin, and says where the server is", async ({ user }) => {
+  const modules = join(consumers["plugport-cli"], "node_modules");
+  const run = (...args: string[]) => user.start(join(modules, ".bin/plugport"), args).ended;
+  expect(readdirSync(modules).filter((name) => !name.startsWith("."))).toEqual(["plugport-cli"]);
+  expect(
+    statSync(
+      join(
+        modules,
+        "..",
+        readdirSync(join(modules, "..")).find((name) => name.endsWith(".tgz")),
+      ),
+    ).size,
+  ).toBeLessThan(1_000_000);
+
+  await run("install", folderOf(guardOf(["exit 2"])), "--enable", "--scope", "user");
+  expect((await run("emit", "tool.before")).stdout).toMatch(/^block/);
+  expect(await run("serve")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("Install the plugport package"),
+  });
 });

@@ -7,7 +7,9 @@ import {
   HOSTS,
   RELEASE_STATUSES,
   TRUST_LEVELS,
+  type HeldPlugin,
   type InstallSpec,
+  type Resolution,
 } from "../format/model.ts";
 import { ENTRY_CHANGES, ENTRY_STATUSES, JOB_STATUSES, STEPS } from "../format/reports.ts";
 import type { IndexReport, Job, Marketplace, SearchResult } from "../format/reports.ts";
@@ -64,6 +66,8 @@ const diagnostic = named(
   }),
 );
 
+const dependency = z.object({ name: text, marketplace: maybeText, range: maybeText });
+
 export const installSpec = named(
   "InstallSpec",
   z.object({
@@ -75,12 +79,28 @@ export const installSpec = named(
       "The upstream, pinned to a commit or an npm version. Null for a path on the registry's machine.",
     ),
     entry: z.record(text, z.unknown()).describe("The marketplace entry's fields that change behaviour."),
-    dependencies: z.array(z.object({ name: text, marketplace: maybeText, range: maybeText })),
+    dependencies: z.array(dependency),
     capabilities: z.array(capability),
     trust,
     renamedFrom: z.array(text).optional().describe("The former ids by which it was asked for."),
   }),
 ) satisfies z.ZodType<InstallSpec>;
+
+export const heldPlugin = z.object({
+  id: text.max(500),
+  version: text.max(500),
+  pinned: z.boolean().describe("It may not move, unless the request names another version."),
+  dependency: z.boolean().describe("It is there only for others, and counts only while one of them needs it."),
+  dependencies: z.array(dependency.extend({ range: text.max(500).nullable() })),
+  renamedFrom: z.array(text).optional(),
+}) satisfies z.ZodType<HeldPlugin>;
+
+export const resolution = z.object({
+  specs: z.array(installSpec).describe("A held plugin that stays has one only if it was asked for."),
+  behind: z
+    .array(z.object({ id: text, current: maybeText.describe("Null if the plugin is no longer listed.") }))
+    .describe("What was asked for with no version, and did not get the current release."),
+}) satisfies z.ZodType<Resolution>;
 
 const prompts = z.array(named("Prompt", z.object({ name: text, description: text, file: text })));
 const servers = z.array(z.object({ name: text, file: text }));

@@ -12,7 +12,8 @@ const VALIDATORS = {
   validateInstallSpec: "release.json#/$defs/installSpec",
   validateProjectFile: "project.json",
   validateLockfile: "lockfile.json",
-  validateTrustFile: "trust.json",
+  validateLockedPackages: "lockfile.json#/$defs/packages",
+  validatePersonalFile: "personal.json",
 };
 
 /** Compiling schemas takes longer than most commands do, so it is done once, here. */
@@ -25,6 +26,7 @@ export function compileValidators(): void {
     allErrors: true,
     verbose: true,
     strictTypes: false,
+    allowUnionTypes: true,
     code: { source: true, esm: true },
   });
   writeFileSync("lib/format/json/validators.js", standaloneCode(ajv, VALIDATORS));

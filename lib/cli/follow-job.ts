@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { PlugportError } from "../format/errors.ts";
 import type { IndexReport, Job } from "../format/reports.ts";
-import { revealControls, truncate } from "../format/text.ts";
+import { revealControls } from "../format/text.ts";
 import type { RegistryClient } from "../sources/registry-client.ts";
+import { clearProgress, showProgress } from "./progress.ts";
 
 const STEPS = {
   fetching: "Fetching",
@@ -10,7 +11,6 @@ const STEPS = {
   following: "Fetching the entries of",
   publishing: "Publishing",
 };
-const CLEAR_LINE = "\r\u001b[K";
 const QUICKEST_POLL_MS = 10;
 const SLOWEST_POLL_MS = 250;
 const LOG_EVERY_MS = 2000;
@@ -23,7 +23,7 @@ export async function followJob(client: RegistryClient, queued: Job, quiet: bool
   let job = queued;
   try {
     while (!job.report && !job.error) {
-      if (!quiet && stderr.isTTY) stderr.write(CLEAR_LINE + truncate(progressOf(job), (stderr.columns || 80) - 1));
+      if (!quiet && stderr.isTTY) showProgress(progressOf(job));
       else if (!quiet && Date.now() - logged > LOG_EVERY_MS) {
         logged = Date.now();
         stderr.write(`${progressOf(job)}\n`);
@@ -32,7 +32,7 @@ export async function followJob(client: RegistryClient, queued: Job, quiet: bool
       job = await client.call<Job>("GET", `/jobs/${job.id}`);
     }
   } finally {
-    if (!quiet && stderr.isTTY) stderr.write(CLEAR_LINE);
+    clearProgress();
   }
   if (job.report) return job.report;
   throw new PlugportError(job.error?.code ?? "", job.error?.message ?? "", job.error?.hint ?? "");

@@ -1,6 +1,7 @@
 // All output goes through here, so that no publisher's text can steer the terminal or pass for a line of ours.
 import { styleText } from "node:util";
 import { revealControls } from "../format/text.ts";
+import { clearProgress } from "./progress.ts";
 
 export type Style = "bold" | "dim" | "green" | "yellow" | "red" | "cyan";
 
@@ -14,8 +15,9 @@ export const dim = (text: string): Part => styled("dim", text);
 export function print(lines: Line[], stream: NodeJS.WriteStream = process.stdout): void {
   const render = (part: Part): string => {
     const text = revealControls(typeof part === "string" ? part : part.text).replaceAll("\n", " ");
-    return typeof part === "string" ? text : styleText(part.style, text, { stream });
+    return typeof part === "string" || text === "" ? text : styleText(part.style, text, { stream });
   };
+  clearProgress();
   stream.write(lines.map((line) => `${[line].flat().map(render).join("").trimEnd()}\n`).join(""));
 }
 
@@ -25,6 +27,7 @@ export function printJson(value: unknown): void {
       .split("")
       .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
       .join("");
+  clearProgress();
   process.stdout.write(`${revealControls(JSON.stringify(value, null, 2), escape)}\n`);
 }
 

@@ -20,6 +20,7 @@ export const LIMITS = {
   packageListBytes: 64 * MIB,
   historyCommits: 5000,
   requestBytes: MIB,
+  resolverSteps: 100_000,
 } as const;
 
 /** History is cut short, not refused. */
@@ -44,6 +45,7 @@ const WORDING: Record<Limit, [rule: string, hint: string]> = {
   ],
   packageListBytes: ["an npm package's list of versions may take", "Publish the plugin as a package of its own."],
   requestBytes: ["a request body may hold", "Send less in each request."],
+  resolverSteps: ["the search may take", "Name exact versions for some of the plugins."],
 };
 
 const UNITS: Partial<Record<Limit, string>> = {
@@ -54,6 +56,7 @@ const UNITS: Partial<Record<Limit, string>> = {
   jsonValues: "values",
   pluginFiles: "files",
   fetchSeconds: "seconds",
+  resolverSteps: "steps",
 };
 
 export function limitError(limit: Limit, subject: string): PlugportError {

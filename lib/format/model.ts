@@ -160,3 +160,41 @@ export interface InstallSpec extends PinnedRelease {
   /** The former ids by which it was asked for. */
   renamedFrom?: string[];
 }
+
+/** A plugin that a project already has, which a resolution moves only if it must. */
+export interface HeldPlugin {
+  id: string;
+  version: string;
+  /** It may not move at all. */
+  pinned: boolean;
+  /** It counts only while another needs it. */
+  dependency: boolean;
+  dependencies: Dependency[];
+  renamedFrom?: string[];
+}
+
+export interface Resolution {
+  specs: InstallSpec[];
+  /** What was asked for with no version and did not get the current release. `current` is null if none is listed. */
+  behind: { id: string; current: string | null }[];
+}
+
+export type SettingValue = string | number | boolean | string[];
+
+export const SETTING_TYPES = ["string", "number", "boolean", "directory", "file"] as const;
+
+/** An option that a plugin declares under `userConfig`. */
+export interface Setting {
+  key: string;
+  type: (typeof SETTING_TYPES)[number];
+  title: string;
+  description: string;
+  sensitive: boolean;
+  required: boolean;
+  multiple: boolean;
+  default: SettingValue | null;
+  /** The allowed values. Empty when any will do. */
+  options: string[];
+  min: number | null;
+  max: number | null;
+}

@@ -1,30 +1,46 @@
-import { openWorkspace } from "./install/workspace.ts";
-import { disablePlugin, enablePlugin, uninstallPlugin } from "./install/change-plugin.ts";
-import { listPlugins, showPlugin } from "./install/describe-plugins.ts";
-import { readState } from "./install/state.ts";
-import { trustProject, untrustProject } from "./install/trust-project.ts";
+import { readState } from "./install/state/read-state.ts";
+import { openWorkspace } from "./install/state/workspace.ts";
 import type { Host, HostOptions } from "./types.ts";
 
 export { isPlugportError, PlugportError } from "../format/errors.ts";
-export type { Capability, Components, Diagnostic } from "../format/model.ts";
+export type { Capability, Components, Diagnostic, Setting, SettingValue } from "../format/model.ts";
+export { ConsentError } from "./install/consent/consent-error.ts";
+export type * from "./runtime/types.ts";
 export type * from "./types.ts";
 
-/** Opens a project. Nothing is written, fetched or run until a method asks for it. */
-export async function createHost(options: HostOptions = {}): Promise<Host> {
-  const workspace = await openWorkspace(options);
+/** Opens a project. Nothing is written, fetched or run until a method asks for it, and each loads only its own code. */
+export async function createHost(hostOptions: HostOptions = {}): Promise<Host> {
+  const workspace = await openWorkspace(hostOptions);
+  const trustStatus: Host["trustStatus"] = async () => {
+    const { trusted } = await readState(workspace, "project");
+    return trusted === null ? "unset" : trusted ? "yes" : "no";
+  };
   return {
     project: workspace.project,
-    trust: () => trustProject(workspace),
-    untrust: () => untrustProject(workspace),
-    isTrusted: async () => (await readState(workspace)).approved !== null,
-    list: () => listPlugins(workspace),
-    show: (id) => showPlugin(workspace, id),
-    enable: (id) => enablePlugin(workspace, id),
-    disable: (id) => disablePlugin(workspace, id),
-    uninstall: (id) => uninstallPlugin(workspace, id),
-    // Loaded on demand, since most programs do only one of these two.
-    install: async (specs, { enable = false } = {}) =>
-      (await import("./install/install-plugins.ts")).installPlugins(workspace, options, specs, enable),
+    trustStatus,
+    isTrusted: async () => (await trustStatus()) === "yes",
+    trust: async () => (await import("./install/actions/trust.ts")).trustProject(workspace),
+    untrust: async () => (await import("./install/actions/trust.ts")).untrustProject(workspace),
+    install: async (specs, options = {}) =>
+      (await import("./install/actions/install.ts")).installPlugins(workspace, specs, options),
+    list: async (options = {}) => (await import("./install/actions/list.ts")).listPlugins(workspace, options),
+    show: async (id, options = {}) => (await import("./install/actions/show.ts")).showPlugin(workspace, id, options),
+    enable: async (id, options = {}) =>
+      (await import("./install/actions/enable.ts")).enablePlugin(workspace, id, options),
+    disable: async (id, options = {}) =>
+      (await import("./install/actions/withdraw.ts")).disablePlugin(workspace, id, options),
+    uninstall: async (id, options = {}) =>
+      (await import("./install/actions/withdraw.ts")).uninstallPlugin(workspace, id, options),
+    configure: async (id, options) =>
+      (await import("./install/actions/configure.ts")).configurePlugin(workspace, id, options),
+    update: async (id, options = {}) =>
+      (await import("./install/actions/update.ts")).updatePlugins(workspace, id, options),
+    diff: async (id, options = {}) => (await import("./install/actions/diff.ts")).diffPlugins(workspace, id, options),
+    rollback: async (id, options = {}) =>
+      (await import("./install/actions/rollback.ts")).rollbackPlugin(workspace, id, options),
+    sync: async (options = {}) => (await import("./install/actions/sync.ts")).syncPlugins(workspace, options),
+    doctor: async (options = {}) => (await import("./install/doctor/doctor.ts")).doctor(workspace, options),
+    gc: async (options = {}) => (await import("./install/actions/gc.ts")).collectGarbage(workspace, options),
     start: async () => (await import("./runtime/start-runtime.ts")).startRuntime(workspace),
   };
 }

@@ -1,5 +1,8 @@
-// The public types of plugport/host. They refer to nothing outside this package, Node's types included.
-import type { Capability, Components, Diagnostic, Format, JsonObject } from "../format/model.ts";
+// The public types of the installer. They refer to nothing outside this package, Node's types included.
+import type { Capability, Components, Diagnostic, Format, Setting, SettingValue } from "../format/model.ts";
+import type { Runtime } from "./runtime/types.ts";
+
+export type Scope = "project" | "user";
 
 export interface HostOptions {
   /** The folder that holds `plugport.json`. By default, the nearest that does, from the current one upwards. */
@@ -8,7 +11,38 @@ export interface HostOptions {
   home?: string;
   /** By default PLUGPORT_REGISTRY, else the user's own running `plugport serve`. */
   registry?: string;
+  /** Sent to that registry, and to no other. */
   token?: string;
+  /** Further kinds of direct source. */
+  sources?: SourceKind[];
+  /** Shows the user what would run differently, and gives the answer. Without it, such changes are refused. */
+  confirm?: (changes: Change[]) => boolean | Promise<boolean>;
+  /** Asks for a setting that an enabled plugin needs. `fault` says what was wrong with the last answer; null skips it. */
+  askSetting?: (id: string, setting: Setting, fault: string | null) => string | null | Promise<string | null>;
+  onProgress?: (progress: Progress) => void;
+  onWarning?: (warning: Diagnostic) => void;
+}
+
+export interface SourceKind {
+  /** Such as `bucket:`. It takes every spec that starts so. */
+  prefix: string;
+  /** Gives a source of the same kind that names one content for ever. It is written to the lockfile. */
+  resolve(source: string): string | Promise<string>;
+  fetch(pinned: string): SourceFile[] | Promise<SourceFile[]>;
+}
+
+export interface SourceFile {
+  path: string;
+  content: string | Uint8Array;
+  executable?: boolean;
+}
+
+export interface Progress {
+  step: "resolving" | "fetching" | "packages";
+  /** A registry, a plugin's id or a source. */
+  subject: string;
+  done: number;
+  total: number;
 }
 
 export interface InstalledPlugin {
@@ -18,25 +52,167 @@ export interface InstalledPlugin {
   release: string;
   digest: string;
   format: Format;
-  scope: "project";
-  registry: string;
+  scope: Scope;
+  /** Null for a direct source. */
+  registry: string | null;
+  source: string | null;
+  /** Linked to a folder, whose files may change at any time. */
+  unpinned: boolean;
+  /** Installed only because another plugin needs it. */
+  dependency: boolean;
   /** What the project wants. It runs only if it is also approved. */
   enabled: boolean;
-  /** Whether this user has agreed to this release running in this project. */
+  /** Whether this user has agreed to this release running here. */
   approved: boolean;
+  /** The version that this user last agreed to, which runs until they agree to another. */
+  approvedVersion: string | null;
   /** False when the lockfile names it, but its files are not on this machine. */
   present: boolean;
+  /** The project has a plugin of the same id, which counts instead. */
+  overridden: boolean;
+  /** Its registry no longer listed it when last asked. */
+  unlisted: boolean;
+  /** It does not run until these have values. */
+  missingSettings: string[];
   path: string;
   capabilities: Capability[];
+  /** The npm packages that are locked for it, as `name@version`. */
+  packages: string[];
+}
+
+export interface SettingState extends Setting {
+  /** Null when it has none, and always for a secret. */
+  value: SettingValue | null;
+  from: "environment" | "secrets" | "file" | "default" | null;
+  variable: string;
 }
 
 export interface PluginDetails extends InstalledPlugin {
   description: string;
-  source: string | null;
   components: Components;
+  /** Each component as `kind:name`, and whether it is on. */
+  switches: Record<string, boolean>;
+  /** An estimate of what the components that are on add to every prompt. */
+  tokens: number;
+  settings: SettingState[];
+  dependencies: string[];
+  dependants: string[];
+  /** The version that `rollback` would return to. */
+  previousVersion: string | null;
 }
 
-/** Wherever a method takes `id`, a plugin's name or a unique prefix does too. */
+export interface FileChange {
+  path: string;
+  change: "added" | "removed" | "changed";
+  /** Whether it can be run, or can steer what is run. */
+  runs: boolean;
+  /** A unified diff's lines. Null for a file that is large or not text. */
+  patch: string[] | null;
+}
+
+/** How a plugin would differ from what the user last saw of it. */
+export interface Change {
+  id: string;
+  scope: Scope;
+  /** Null when there is nothing earlier to compare it with. */
+  from: string | null;
+  to: string;
+  /** Its publisher changed the content and left the version. */
+  sameVersion: boolean;
+  needsConsent: boolean;
+  capabilities: { added: Capability[]; removed: Capability[] };
+  packages: { added: string[]; removed: string[] };
+  settings: { key: string; from: SettingValue | null; to: SettingValue | null }[];
+  /** Null when the earlier release is not on this machine. */
+  files: FileChange[] | null;
+}
+
+export interface Move {
+  id: string;
+  scope: Scope;
+  /** Null for a plugin that is new. */
+  from: string | null;
+  /** Null for a dependency that nothing needs any more. */
+  to: string | null;
+  sameVersion: boolean;
+}
+
+/** Why a plugin was not moved to the newest that there is. */
+export interface Stay {
+  id: string;
+  scope: Scope;
+  version: string;
+  reason: "pinned" | "range" | "unlisted";
+  /** Null when it is not known. */
+  current: string | null;
+  /** The dependants whose ranges leave the current release out. */
+  heldBy: string[];
+}
+
+export interface UpdateResult {
+  moves: Move[];
+  stays: Stay[];
+}
+
+export interface SyncResult {
+  plugins: InstalledPlugin[];
+  moves: Move[];
+  /** The ids whose files were missing or damaged, and are now whole. */
+  restored: string[];
+}
+
+export interface Problem extends Diagnostic {
+  /** Null when it is no one plugin's. */
+  plugin: string | null;
+}
+
+export interface DoctorReport {
+  /** False when a problem is an error. */
+  ok: boolean;
+  plugins: string[];
+  problems: Problem[];
+}
+
+export interface GcResult {
+  removed: { path: string; name: string; bytes: number }[];
+  bytes: number;
+}
+
+export interface InScope {
+  /** By default the project's for `install`, and otherwise wherever the plugin is. */
+  scope?: Scope;
+}
+
+export interface Consenting extends InScope {
+  /** Agrees to every change in advance. */
+  yes?: boolean;
+}
+
+/** Text is read by the option's type. Null takes a value away. */
+export type SettingChanges = Record<string, SettingValue | null>;
+
+export interface InstallOptions extends Consenting {
+  enable?: boolean;
+  settings?: SettingChanges;
+}
+
+export interface UpdateOptions extends Consenting {
+  /** Also lets go of a version that was asked for by number. */
+  latest?: boolean;
+}
+
+export interface SyncOptions extends Consenting {
+  frozen?: boolean;
+  offline?: boolean;
+}
+
+export interface Configuration extends InScope {
+  settings?: SettingChanges;
+  /** By `kind:name`, `kind:*`, or a name that only one component has. */
+  components?: Record<string, boolean>;
+}
+
+/** Wherever a method takes `id`, a plugin's name or a unique prefix does too. Each change is made whole or not at all. */
 export interface Host {
   /** The project's real path. */
   readonly project: string;
@@ -45,64 +221,30 @@ export interface Host {
   /** Withdraws the trust and every approval. */
   untrust(): Promise<void>;
   isTrusted(): Promise<boolean>;
-  /** Installs all of them or none, and runs no plugin code. Returns them in the order asked, then their dependencies. */
-  install(specs: string[], options?: { enable?: boolean }): Promise<InstalledPlugin[]>;
-  list(): Promise<InstalledPlugin[]>;
+  /** `unset` until the user has said either. */
+  trustStatus(): Promise<"yes" | "no" | "unset">;
+  /** Runs no plugin code. Returns the plugins in the order asked, then their dependencies. */
+  install(specs: string[], options?: InstallOptions): Promise<InstalledPlugin[]>;
+  /** The project's plugins; with `all`, the user's too. */
+  list(options?: InScope & { all?: boolean }): Promise<InstalledPlugin[]>;
   /** Checks the installed files, and describes the plugin from them. */
-  show(id: string): Promise<PluginDetails>;
-  /** Also approves the installed release. */
-  enable(id: string): Promise<InstalledPlugin>;
-  disable(id: string): Promise<InstalledPlugin>;
-  uninstall(id: string): Promise<{ id: string }>;
+  show(id: string, options?: InScope): Promise<PluginDetails>;
+  /** Also approves the installed release. `dependencies` are those that had to be enabled or approved first. */
+  enable(id: string, options?: Configuration): Promise<InstalledPlugin & { dependencies: InstalledPlugin[] }>;
+  disable(id: string, options?: InScope): Promise<InstalledPlugin>;
+  /** `dependencies` went with it, since nothing else needs them. */
+  uninstall(id: string, options?: InScope): Promise<{ id: string; dependencies: string[] }>;
+  configure(id: string, configuration: Configuration): Promise<PluginDetails>;
+  /** Without an id, every plugin. */
+  update(id?: string, options?: UpdateOptions): Promise<UpdateResult>;
+  /** What `sync` would ask about, or else what `update` would change. The id may end in `@version`. */
+  diff(id?: string, options?: InScope): Promise<{ changes: Change[]; stays: Stay[] }>;
+  /** Needs no network. */
+  rollback(id: string, options?: Consenting): Promise<Move[]>;
+  sync(options?: SyncOptions): Promise<SyncResult>;
+  /** Checks what is installed, or the plugins at a path. */
+  doctor(options?: { path?: string; runtime?: boolean }): Promise<DoctorReport>;
+  gc(options?: { dryRun?: boolean }): Promise<GcResult>;
   /** Loads the plugins that are enabled and approved now. Later changes need a new runtime. */
   start(): Promise<Runtime>;
-}
-
-/** A skill or a command. */
-export interface LoadedPrompt {
-  plugin: string;
-  name: string;
-  description: string;
-  /** The absolute path of its Markdown file. */
-  path: string;
-  frontMatter: JsonObject;
-  /** With the plugin's path variables filled in. */
-  body: string;
-}
-
-export interface ToolCall {
-  tool?: string;
-  args?: JsonObject;
-  callId?: string;
-  sessionId?: string;
-  cwd?: string;
-}
-
-/** Each point that can be emitted, with its payload. */
-export interface Points {
-  "tool.before": ToolCall;
-}
-
-/** Weakest first. Treat `ask` as `block` where nobody can be asked. */
-export type Verdict = "continue" | "allow" | "ask" | "block";
-
-export interface Outcome<Payload> {
-  verdict: Verdict;
-  /** As the hooks left it. */
-  payload: Payload;
-  /** Text that hooks want the model to see. */
-  context: string[];
-  reason: string | null;
-  /** The plugin that gave the verdict, unless it is `continue`. */
-  plugin?: string;
-}
-
-export interface Runtime {
-  readonly skills: LoadedPrompt[];
-  readonly commands: LoadedPrompt[];
-  /** Why an enabled plugin, or a part of one, is not running. */
-  readonly diagnostics: Diagnostic[];
-  emit<Point extends keyof Points>(point: Point, payload: Points[Point]): Promise<Outcome<Points[Point]>>;
-  /** Ends every hook that is still running. */
-  close(): Promise<void>;
 }

@@ -37,3 +37,9 @@ export function normalizeUrl(text: string): string {
     `Write a URL that starts with http:// or https:// and has no login or query, such as ${DEFAULT_REGISTRY}. A token belongs in PLUGPORT_TOKEN.`,
   );
 }
+
+/** A registry that a project file names. It gets the caller's token only if it is the one that the caller chose. */
+export function namedRegistry(home: string, registry: string, chosen: RegistryAddress): RegistryAddress {
+  const named = chooseRegistry(home, { registry });
+  return named.url === chosen.url ? chosen : named;
+}

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { json } from "node:stream/consumers";
 import { hexOf } from "../format/digest.ts";
-import { errorCode, errorMessage, PlugportError } from "../format/errors.ts";
+import { errorCode, errorMessage, isPlugportError, PlugportError } from "../format/errors.ts";
 import { JsonNode } from "../format/json/json-node.ts";
 import type { RegistryAddress } from "./registry-address.ts";
 
@@ -12,10 +12,30 @@ export interface RegistryClient {
   archive(digest: string): Promise<AsyncIterable<Uint8Array>>;
 }
 
+const CONNECT_MS = 10_000;
 const SILENCE_MS = 60_000;
+/** What a proxy answers for a server that it cannot reach. */
+const GATEWAY_FAULTS = new Set([502, 503, 504]);
 
 /** On node:http, because loading `fetch` takes longer than a whole call to a local registry. */
 export function createRegistryClient({ url, token }: RegistryAddress): RegistryClient {
+  function lost(error: unknown): never {
+    throw new PlugportError(
+      "registry-unreachable",
+      `The registry at ${url} cannot be reached (${errorCode(error) ?? errorMessage(error)}).`,
+      "Start one with `plugport serve`, or set PLUGPORT_REGISTRY to the address of another.",
+    );
+  }
+
+  /** Tells a connection that broke from an answer that is wrong. */
+  async function* bodyOf(response: IncomingMessage): AsyncIterable<Uint8Array> {
+    try {
+      yield* response;
+    } catch (error) {
+      lost(error);
+    }
+  }
+
   async function send(method: string, path: string, body?: unknown): Promise<IncomingMessage> {
     const { request } = url.startsWith("https:") ? await import("node:https") : await import("node:http");
     const headers = {
@@ -24,19 +44,17 @@ export function createRegistryClient({ url, token }: RegistryAddress): RegistryC
     };
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
       const outgoing = request(`${url}/api/v1${path}`, { method, headers, timeout: SILENCE_MS }, resolve);
+      outgoing.on("socket", (socket) => {
+        if (socket.connecting) socket.setTimeout(CONNECT_MS).once("connect", () => socket.setTimeout(SILENCE_MS));
+      });
       outgoing.on("timeout", () => outgoing.destroy(new Error("no answer"))).on("error", reject);
       outgoing.end(body === undefined ? undefined : JSON.stringify(body));
-    }).catch((error: unknown) => {
-      throw new PlugportError(
-        "registry-unreachable",
-        `The registry at ${url} cannot be reached (${errorCode(error) ?? errorMessage(error)}).`,
-        "Start one with `plugport serve`, or set PLUGPORT_REGISTRY to the address of another.",
-      );
-    });
+    }).catch(lost);
     if ((response.statusCode ?? 0) < 300) return response;
     const problem = JsonNode.of(await json(response).catch(() => null), "");
     const [code, detail] = [problem.get("code").text, problem.get("detail").text];
     if (code && detail) throw new PlugportError(code, detail, problem.get("hint").text ?? "");
+    if (GATEWAY_FAULTS.has(response.statusCode ?? 0)) lost(`it answered ${response.statusCode}`);
     const { location } = response.headers;
     throw notARegistry(url, `it answered ${response.statusCode}${location ? ` and pointed to ${location}` : ""}`);
   }
@@ -44,13 +62,13 @@ export function createRegistryClient({ url, token }: RegistryAddress): RegistryC
   return {
     url,
     async call<Answer>(method: string, path: string, body?: unknown): Promise<Answer> {
-      const answer = await json(await send(method, path, body)).catch(() => {
-        throw notARegistry(url, "its answer is not JSON");
+      const answer = await json(bodyOf(await send(method, path, body))).catch((error: unknown) => {
+        throw isPlugportError(error) ? error : notARegistry(url, "its answer is not JSON");
       });
       // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- what the host acts on is checked by its schema
       return answer as Answer;
     },
-    archive: (digest) => send("GET", `/archives/${hexOf(digest)}.tar.gz`),
+    archive: async (digest) => bodyOf(await send("GET", `/archives/${hexOf(digest)}.tar.gz`)),
   };
 }
 

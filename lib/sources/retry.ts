@@ -20,7 +20,7 @@ const GIVE_UP_MS = 30_000;
 /** Hundreds of entries can share a host, and each would wait out its own timeouts. */
 const SILENT_CALLS_TO_GIVE_UP = 3;
 
-export const OUTAGE_HINT = "Check that the server is up, then sync again.";
+export const OUTAGE_HINT = "Check that the server is up, then try again.";
 
 /** Whether a reported failure is one that a later try may not meet. */
 export function isOutage({ hint }: { hint: string }): boolean {

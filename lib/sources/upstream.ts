@@ -40,6 +40,8 @@ export interface FetchContext {
   cacheFolder: string;
   signal: AbortSignal;
   retry: Retry;
+  /** The .npmrc of the current folder can send any variable to any host. */
+  skipsLocalNpmrc?: boolean;
   onProgress?: (done: number, total: number) => void;
 }
 

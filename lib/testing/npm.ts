@@ -16,7 +16,10 @@ export async function tarballOf(entries: [header: string | object, content?: unk
 
 /** An npm registry. With a token in `access`, it answers 404 to anyone else, as npm's own does. */
 export async function serveNpm(access: { token?: string; failures?: number } = {}) {
-  const packages = new Map<string, { "dist-tags": { latest: string }; versions: Record<string, object> }>();
+  const packages = new Map<
+    string,
+    { name: string; "dist-tags": { latest: string }; versions: Record<string, object> }
+  >();
   const tarballs = new Map<string, Buffer>();
   const requests: string[] = [];
   const { url } = await serveOnLoopback(({ url: path = "", headers: { authorization } }, response) => {
@@ -28,17 +31,23 @@ export async function serveNpm(access: { token?: string; failures?: number } = {
     else response.end(answer);
   });
 
-  function publishTarball(name: string, version: string, tarball: Buffer, dist: object = {}) {
+  function publishTarball(name: string, version: string, tarball: Buffer, dist: object = {}, manifest: unknown = {}) {
     const path = `${name}/-/${version}.tgz`;
     const own = { tarball: `${url}/${path}`, integrity: `sha512-${hash("sha512", tarball, "base64")}`, ...dist };
     tarballs.set(path, tarball);
-    const versions = { ...packages.get(name)?.versions, [version]: { name, version, dist: own } };
-    packages.set(name, { "dist-tags": { latest: version }, versions });
+    const versions = { ...packages.get(name)?.versions, [version]: { ...manifest, name, version, dist: own } };
+    packages.set(name, { name, "dist-tags": { latest: version }, versions });
   }
 
   async function publish(name: string, version: string, files: Record<string, unknown> = {}, dist: object = {}) {
     const all = Object.entries({ "package.json": { name, version }, ...files });
-    publishTarball(name, version, await tarballOf(all.map(([path, content]) => [`package/${path}`, content])), dist);
+    publishTarball(
+      name,
+      version,
+      await tarballOf(all.map(([path, content]) => [`package/${path}`, content])),
+      dist,
+      files["package.json"],
+    );
   }
 
   return { url, address: new URL(url).host, requests, access, publish, publishTarball };

@@ -3,7 +3,7 @@ import { expect, onTestFinished, vi } from "vitest";
 import { jobs } from "../../db/schema.ts";
 import { createApi } from "../api/api.ts";
 import type { IndexReport } from "../format/reports.ts";
-import { createHost } from "../host/index.ts";
+import { createHost, type HostOptions } from "../host/index.ts";
 import { startWorker, type Worker } from "../registry/jobs/worker.ts";
 import { readConfig } from "../server/config.ts";
 import { openRegistry } from "../server/open-registry.ts";
@@ -97,8 +97,9 @@ export async function registryWith(plugins: Record<string, Files>, header?: obje
   return { ...registry, repository, report, publish };
 }
 
-export async function trustedHost(registry: string, { project = scratch("project-"), home = scratch("home-") } = {}) {
-  const host = await createHost({ project, home, registry });
+export async function trustedHost(registry: string | undefined, options: HostOptions = {}) {
+  const { project = scratch("project-"), home = scratch("home-") } = options;
+  const host = await createHost({ ...options, project, home, registry });
   await host.trust();
   return Object.assign(host, { home });
 }

@@ -57,10 +57,11 @@ export const PLUGIN_ROUTES: Route[] = [
     summary: "Install specs for several plugins and their dependencies, in install order",
     body: z.object({
       plugins: z.array(z.string().max(500)).max(1000).describe("Ids, each with an optional @version."),
+      held: z.array(shapes.heldPlugin).max(5000).default([]).describe("What the project already has."),
     }),
-    answer: z.object({ specs: z.array(shapes.installSpec) }),
+    answer: shapes.resolution,
     problems: [404, 409],
-    handle: async (context, { body }) => ({ specs: await resolvePlugins(context, body.plugins) }),
+    handle: (context, { body }) => resolvePlugins(context, body.plugins, body.held),
   }),
   route({
     id: "getArchive",

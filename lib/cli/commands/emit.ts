@@ -1,7 +1,8 @@
 import { parseJson } from "../../format/json/parse-json.ts";
-import { createHost, type Verdict } from "../../host/index.ts";
-import { checkEvent } from "../../host/runtime/start-runtime.ts";
+import type { Verdict } from "../../host/index.ts";
+import { checkEvent } from "../../host/runtime/check-event.ts";
 import { interrupted, present, type CommonOptions } from "../command.ts";
+import { offerTrust, withHost } from "../open-host.ts";
 import { dim, print, styled, type Part } from "../terminal.ts";
 import { diagnosticsView } from "../views/index-report.ts";
 
@@ -15,7 +16,13 @@ const VERDICTS: Record<Verdict, Part> = {
 export async function emit(point: string, options: CommonOptions & { data: string }): Promise<void> {
   const payload = parseJson(Buffer.from(options.data), "--data").value;
   checkEvent(point, payload);
-  const runtime = await (await createHost(options)).start();
+  const runtime = await withHost(options, async (host) => {
+    const first = await host.start();
+    if (!first.diagnostics.some(({ code }) => code === "project-untrusted") || !(await offerTrust(host, options)))
+      return first;
+    await first.close();
+    return host.start();
+  });
   print(diagnosticsView(runtime.diagnostics, ""), process.stderr);
   void interrupted().then(() => {
     process.exitCode = 1;

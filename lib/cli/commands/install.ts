@@ -1,18 +1,12 @@
-import { createHost } from "../../host/index.ts";
-import { present, type CommonOptions } from "../command.ts";
-import { capabilitiesView, stateOf, titleOf } from "../views/plugin.ts";
+import { parseAssignments } from "../assignments.ts";
+import { present } from "../command.ts";
+import { withHost, type HostFlags } from "../open-host.ts";
+import { nextStepsView, pluginView } from "../views/plugin.ts";
 
-export async function install(specs: string[], options: CommonOptions & { enable?: boolean }): Promise<void> {
-  const host = await createHost(options);
-  const plugins = await host.install(specs, { enable: options.enable });
-  const off = plugins.filter(({ enabled, approved }) => !enabled || !approved);
-  present(options, plugins, () => [
-    ...plugins.flatMap((plugin) => [
-      ["Installed ", titleOf(plugin), " ", stateOf(plugin)],
-      ...capabilitiesView(plugin.capabilities),
-    ]),
-    ...(off.length > 0
-      ? ["", "Nothing runs until you say so:", ...off.map(({ id }) => `  plugport enable ${id}`)]
-      : []),
+export async function install(specs: string[], flags: HostFlags & { enable?: boolean; set?: string[] }): Promise<void> {
+  const options = { scope: flags.scope, enable: flags.enable, settings: parseAssignments(flags.set) };
+  present(flags, await withHost(flags, (host) => host.install(specs, options)), (plugins) => [
+    ...plugins.flatMap((plugin) => pluginView("Installed ", plugin)),
+    ...nextStepsView(plugins, true),
   ]);
 }

@@ -1,27 +1,30 @@
-import { createHost } from "../../host/index.ts";
-import { present, type CommonOptions } from "../command.ts";
+import { present } from "../command.ts";
+import { withHost, type HostFlags } from "../open-host.ts";
 import { bold, dim, table } from "../terminal.ts";
-import { capabilitiesView, stateOf, titleOf } from "../views/plugin.ts";
+import { settingsView, switchesView } from "../views/configuration.ts";
+import { capabilitiesView, headingOf } from "../views/plugin.ts";
 
-export async function show(id: string, options: CommonOptions): Promise<void> {
-  const plugin = await (await createHost(options)).show(id);
-  const { skills, commands, agents } = plugin.components;
-  const names = (prompts: { name: string }[]): string => prompts.map(({ name }) => name).join(", ");
+export async function show(id: string, flags: HostFlags): Promise<void> {
+  const plugin = await withHost(flags, (host) => host.show(id, { scope: flags.scope }));
   const facts = Object.entries({
-    Skills: names(skills),
-    Commands: names(commands),
-    Agents: names(agents),
+    Needs: plugin.dependencies.join(", "),
+    "Needed by": plugin.dependants.join(", "),
+    Packages: plugin.packages.join(", "),
     Registry: plugin.registry,
     Source: plugin.source,
     Release: plugin.release,
     Digest: plugin.digest,
+    Rollback: plugin.previousVersion,
     Files: plugin.path,
   });
-  present(options, plugin, () => [
-    [titleOf(plugin), " ", stateOf(plugin)],
+  present(flags, plugin, () => [
+    headingOf("", plugin),
     ...(plugin.description ? [plugin.description] : []),
     "",
+    ...switchesView(plugin),
+    "",
     ...table(facts.flatMap(([label, value]) => (value ? [[dim(label), value]] : []))),
+    ...(plugin.settings.length > 0 ? ["", bold("Settings"), ...settingsView(plugin)] : []),
     "",
     bold("What it runs"),
     ...capabilitiesView(plugin.capabilities, true),

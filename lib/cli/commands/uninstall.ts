@@ -1,7 +1,10 @@
-import { createHost } from "../../host/index.ts";
-import { present, type CommonOptions } from "../command.ts";
-import { bold } from "../terminal.ts";
+import { present } from "../command.ts";
+import { withHost, type HostFlags } from "../open-host.ts";
+import { bold, dim } from "../terminal.ts";
 
-export async function uninstall(id: string, options: CommonOptions): Promise<void> {
-  present(options, await (await createHost(options)).uninstall(id), (removed) => [["Uninstalled ", bold(removed.id)]]);
+export async function uninstall(id: string, flags: HostFlags): Promise<void> {
+  present(flags, await withHost(flags, (host) => host.uninstall(id, { scope: flags.scope })), (removed) => [
+    ["Uninstalled ", bold(removed.id)],
+    ...removed.dependencies.map((dependency) => ["Uninstalled ", bold(dependency), dim(", which nothing else needs")]),
+  ]);
 }

@@ -1,8 +1,7 @@
 import { CAPABILITY_WORDING, groupCapabilities, RUNS_NOTHING } from "../../format/capability-wording.ts";
 import type { Capability } from "../../format/model.ts";
-import { plural } from "../../format/text.ts";
-import type { InstalledPlugin } from "../../host/index.ts";
-import { installCommand } from "../../host/install/find-plugin.ts";
+import { plural, shellWord } from "../../format/text.ts";
+import type { InstalledPlugin, Scope } from "../../host/index.ts";
 import { bold, dim, styled, type Line, type Part } from "../terminal.ts";
 
 /** These run only if something listed above them, or the agent, calls them. `show` lists every one. */
@@ -12,16 +11,67 @@ export function titleOf({ id, version }: InstalledPlugin): Part {
   return bold(`${id}@${version}`);
 }
 
-export function stateOf({ enabled, approved, present }: InstalledPlugin): Part {
-  if (!present) return styled("yellow", `${enabled ? "enabled" : "disabled"}, but not on this machine`);
-  if (!enabled) return dim("disabled");
-  return approved ? styled("green", "enabled") : styled("yellow", "waiting for your approval");
+export function scopeOf({ scope }: { scope: Scope }): Part {
+  return scope === "user" ? dim(" (user scope)") : "";
 }
 
-/** How to fetch what the lockfile names and the store lacks. */
-export function missingView(plugins: InstalledPlugin[]): Line[] {
-  const commands = plugins.filter(({ present }) => !present).map((plugin) => `  ${installCommand(plugin)}`);
-  return commands.length > 0 ? ["", "To fetch what is locked:", ...commands] : [];
+export function stateOf({
+  enabled,
+  approved,
+  approvedVersion,
+  present,
+  overridden,
+  missingSettings,
+}: InstalledPlugin): Part {
+  if (overridden) return dim("overridden by the project's");
+  if (!present) return styled("yellow", `${enabled ? "enabled" : "disabled"}, but not on this machine`);
+  if (!enabled) return dim("disabled");
+  if (!approved)
+    return styled("yellow", `waiting for your approval${approvedVersion ? `; ${approvedVersion} runs` : ""}`);
+  return missingSettings.length > 0 ? styled("yellow", "needs configuration") : styled("green", "enabled");
+}
+
+export function notesOf({ scope, unpinned, source, dependency, unlisted }: InstalledPlugin): Part {
+  const notes = [
+    scope === "user" && "user scope",
+    unpinned && `unpinned: linked to ${source}`,
+    dependency && "dependency",
+    unlisted && "no longer listed",
+  ];
+  return dim(notes.filter(Boolean).join(", "));
+}
+
+export function headingOf(verb: string, plugin: InstalledPlugin): Line {
+  const state = verb === "Enabled " && plugin.missingSettings.length === 0 ? [] : [" ", stateOf(plugin)];
+  return [verb, titleOf(plugin), ...state, "  ", notesOf(plugin)];
+}
+
+export function pluginView(verb: string, plugin: InstalledPlugin): Line[] {
+  return [headingOf(verb, plugin), ...capabilitiesView(plugin.capabilities)];
+}
+
+/** The commands that these plugins are waiting for. */
+export function nextStepsView(plugins: InstalledPlugin[], offersEnabling = false, isTrusted = true): Line[] {
+  const enabled = plugins.filter((plugin) => plugin.enabled && !plugin.overridden);
+  const named = ({ id, scope }: InstalledPlugin): string => id + (scope === "user" ? " --scope user" : "");
+  const step = (heading: string, commands: string[]): Line[] =>
+    commands.length > 0 ? ["", heading, ...commands.map((command) => `  plugport ${command}`)] : [];
+  const isBehind =
+    plugins.some(({ present, unpinned }) => !present && !unpinned) ||
+    (isTrusted && enabled.some(({ approved }) => !approved));
+  return [
+    ...step("To take in what the lockfile names:", isBehind ? ["sync"] : []),
+    ...step("Nothing runs until you say so:", [
+      ...(isTrusted ? [] : ["trust yes"]),
+      ...plugins
+        .filter((plugin) => offersEnabling && !plugin.enabled && !plugin.dependency)
+        .map((plugin) => `enable ${named(plugin)}`),
+    ]),
+    ...step(
+      "To give the settings that are needed:",
+      enabled.flatMap((plugin) => plugin.missingSettings.map((key) => `config ${named(plugin)} ${shellWord(key)}`)),
+    ),
+  ];
 }
 
 export function capabilitiesView(capabilities: Capability[], everything = false): Line[] {
@@ -31,7 +81,7 @@ export function capabilitiesView(capabilities: Capability[], everything = false)
     const shown = everything || kind !== "script" ? items : items.slice(0, PASSIVE_SHOWN);
     return [
       [`  ${plural(items.length, one, many)} `, dim(`(${when})`)],
-      ...shown.flatMap(capabilityView),
+      ...shown.flatMap((capability) => capabilityView(capability)),
       ...(shown.length < items.length
         ? [dim(`    and ${items.length - shown.length} more, which \`plugport show\` lists`)]
         : []),
@@ -39,10 +89,10 @@ export function capabilitiesView(capabilities: Capability[], everything = false)
   });
 }
 
-function capabilityView({ detail, file, label }: Capability): Line[] {
-  if (detail === file) return [`    ${file}`];
+export function capabilityView({ detail, file, label }: Capability, lead: Part[] = ["    "]): Line[] {
+  if (detail === file) return [[...lead, file]];
   return [
-    ["    ", label ? `${label} ` : "", dim(`in ${file}`)],
+    [...lead, label ? `${label} ` : "", dim(`in ${file}`)],
     ...detail.split("\n").map((line) => ["      ", dim("│ "), styled("cyan", line)]),
   ];
 }

@@ -1,6 +1,6 @@
 import type { ErrorObject } from "ajv";
 import manifestSchema from "../../../public/schemas/plugin.json" with { type: "json" };
-import { InputError, type Place } from "../diagnostics.ts";
+import type { Place } from "../diagnostics.ts";
 import { didYouMean } from "../suggest.ts";
 import { quote } from "../text.ts";
 import type { JsonNode } from "./json-node.ts";
@@ -14,6 +14,7 @@ export interface SchemaProblem {
   code: "misspelt-key" | "unknown-key" | "missing-field" | "invalid-field";
   /** The top-level key that the problem is under. */
   field: string;
+  path: string[];
   message: string;
   hint: string;
   place: Place;
@@ -22,21 +23,8 @@ export interface SchemaProblem {
 /** Ajv's errors, each with the value found, where it stands, and the schema's own words on what belongs there. */
 export function schemaProblems(validate: Validator, root: JsonNode): SchemaProblem[] {
   if (validate(root.value)) return [];
-  const errors = (validate.errors ?? []).filter(({ keyword }) => keyword !== "if");
+  const errors = (validate.errors ?? []).filter(({ keyword }) => keyword !== "if" && keyword !== "propertyNames");
   return errors.map((error) => describe(error, root));
-}
-
-/** The value, typed, or the first problem thrown. */
-export function requireValid<T>(validate: Validator<T>, root: JsonNode): T {
-  const { value } = root;
-  if (validate(value)) return value;
-  const [problem] = schemaProblems(validate, root);
-  throw new InputError(
-    problem?.code ?? "invalid-field",
-    problem?.message ?? "",
-    problem?.hint ?? "",
-    problem?.place ?? root.place,
-  );
 }
 
 function describe(error: ErrorObject, root: JsonNode): SchemaProblem {
@@ -53,6 +41,7 @@ function describe(error: ErrorObject, root: JsonNode): SchemaProblem {
   const description: unknown = error.parentSchema?.description;
   const common = {
     field: keys[0] ?? "",
+    path: keys,
     place: node.place,
     hint: typeof description === "string" ? description : "Correct the value.",
   };

@@ -1,6 +1,6 @@
 // validators.js is compiled by Ajv from public/schemas when the project is built.
 import type { InstallSpec } from "../model.ts";
-import type { Lockfile, ProjectFile, TrustFile } from "../stored.ts";
+import type { LockedPackages, Lockfile, PersonalFile, ProjectFile } from "../stored.ts";
 import type { Validator } from "./schema-problems.ts";
 
 export const validateMarketplace: Validator;
@@ -11,4 +11,5 @@ export const validateHook: Validator;
 export const validateInstallSpec: Validator<InstallSpec>;
 export const validateProjectFile: Validator<ProjectFile>;
 export const validateLockfile: Validator<Lockfile>;
-export const validateTrustFile: Validator<TrustFile>;
+export const validateLockedPackages: Validator<LockedPackages>;
+export const validatePersonalFile: Validator<PersonalFile>;

@@ -42,23 +42,27 @@ export function readRemoteEntry(
 ): Promise<EntryResult<FolderOutcome>> {
   return reporting(entry, async (diagnostics) => {
     const tree = await openTree();
-    const found = await locate(tree, folder);
-    if (found.kind !== "folder") {
-      const where = formatSource(source.kind === "git" ? { ...source, folder: "" } : source);
-      const fault =
-        found.kind === "submodule" ? `is in the git submodule ${quote(found.path)} of` : "is not a folder in";
-      const hint = await missingFolderHint(tree, folder, "Point the entry at the folder that holds the plugin.");
-      throw new PlugportError("source-missing", `${quote(folder)} ${fault} ${where}.`, hint);
-    }
     const packageVersion = source.kind === "npm" ? source.ref : null;
     return readFolder(tree, {
       name: entry.name ?? "",
-      folder: found.path,
+      folder: await requireFolder(tree, source, folder),
       entry: entry.node,
       packageVersion,
       diagnostics,
     });
   });
+}
+
+/** Where the folder that a fetched source names really is. */
+export async function requireFolder(tree: Tree, source: Source, folder: string): Promise<string> {
+  const found = await locate(tree, folder);
+  if (found.kind !== "folder") {
+    const where = formatSource(source.kind === "git" ? { ...source, folder: "" } : source);
+    const fault = found.kind === "submodule" ? `is in the git submodule ${quote(found.path)} of` : "is not a folder in";
+    const hint = await missingFolderHint(tree, folder, "Name the folder that holds the plugin.");
+    throw new PlugportError("source-missing", `${quote(folder)} ${fault} ${where}.`, hint);
+  }
+  return found.path;
 }
 
 /** A folder in the tree, a place elsewhere, or null for a source that is not supported. */

@@ -14,7 +14,7 @@ const PACKAGE_LIST =
   /^((skills|scripts|hooks|bin|tools|[\w-]*(servers?|mcp))\/(.*\/)?)?(package\.json|requirements\.txt|pyproject\.toml)$/i;
 const NOT_THE_PLUGINS = /(^|\/)(node_modules|tests?|examples?|templates?|fixtures?|assets)\//i;
 const LOCKFILES = ["package-lock.json", "npm-shrinkwrap.json", "bun.lock", "bun.lockb"];
-const SUPPLIED_BY_HOST = new Set(["@kodine-ai/plugin", "@downcity/agent"]);
+export const SUPPLIED_BY_HOST = new Set(["@kodine-ai/plugin", "@downcity/agent"]);
 
 const packageLists = remembered((files: PluginFiles) =>
   [...files.values()].filter(({ path }) => PACKAGE_LIST.test(path) && !NOT_THE_PLUGINS.test(path)),

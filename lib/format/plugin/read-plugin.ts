@@ -2,7 +2,16 @@ import { releaseHash } from "../digest.ts";
 import { PlugportError } from "../errors.ts";
 import { enforceLimit } from "../limits.ts";
 import { CAPABILITY_KINDS } from "../model.ts";
-import type { Assessment, Capability, Dependency, Format, JsonObject, Listing, ReleaseIdentity } from "../model.ts";
+import type {
+  Assessment,
+  Capability,
+  Dependency,
+  Format,
+  JsonObject,
+  Listing,
+  ReleaseIdentity,
+  Setting,
+} from "../model.ts";
 import { compareText } from "../text.ts";
 import { indexFiles } from "../tree/file-index.ts";
 import { digestOf } from "../tree/files.ts";
@@ -17,18 +26,20 @@ import { readForOtherHosts } from "./other-readings.ts";
 import { packageCapabilities } from "./packages.ts";
 import { loadableCapabilities } from "./prompts.ts";
 import { Reading, type PluginInput } from "./reading.ts";
+import { readSettings } from "./settings.ts";
 import { estimateTokens } from "./tokens.ts";
 
 /** Raise this when the same files would be read differently, so that registries read their sources again. */
 export const READER_REVISION = 2;
 
-export interface Plugin extends ReleaseIdentity, Omit<Parts, "standingText">, Omit<Assessment, "findings"> {
+export interface Plugin extends ReleaseIdentity, Parts, Omit<Assessment, "findings"> {
   name: string;
   release: string;
   listing: Listing;
   readme: string | null;
   dependencies: Dependency[];
   capabilities: Capability[];
+  settings: Setting[];
   /** Declarations of hooks that cannot be read. */
   hookFaults: Capability[];
 }
@@ -50,7 +61,7 @@ export function readPlugin(input: PluginInput, format: Format): Plugin | null {
   // Reading goes on after an error, so that one run shows a publisher all that is wrong.
   const identity: ReleaseIdentity = { digest: digestOf(files), declaredVersion, format, entry: behaviourOf(reading) };
   const parts = reader.read(reading);
-  const { prompts, hooks, components } = parts;
+  const { components } = parts;
   const packages = packageCapabilities(reading);
   const elsewhere = readForOtherHosts(input, reading, format);
   const declared = [...reading.capabilities, ...elsewhere.capabilities.flat()];
@@ -70,18 +81,17 @@ export function readPlugin(input: PluginInput, format: Format): Plugin | null {
   if (diagnostics.failed) return null;
   return {
     ...identity,
+    ...parts,
     name,
     release: releaseHash(identity),
     listing: readListing(reading),
     readme:
       reading.children("").find((path) => /^readme(\.md|\.markdown|\.txt)?$/i.test(path) && files.has(path)) ?? null,
     dependencies,
-    components,
     capabilities: unique,
+    settings: readSettings(reading),
     tokens: estimateTokens(name, parts),
     hosts: [...parts.hosts, ...elsewhere.hosts],
-    prompts,
-    hooks,
     hookFaults: reading.capabilities.filter(isUnreadableHooks),
   };
 }

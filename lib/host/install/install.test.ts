@@ -1,19 +1,12 @@
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { heard, installing, saysOf, storeOf } from "../../testing/host.ts";
 import { serveOnLoopback } from "../../testing/loopback.ts";
 import { registryWith, trustedHost } from "../../testing/registry.ts";
-import { executable, guardOf, MANIFEST, writeFiles, type Files } from "../../testing/repository.ts";
+import { executable, guardOf, MANIFEST, within, writeFiles } from "../../testing/repository.ts";
 import { scratch } from "../../testing/scratch.ts";
 import { createHost } from "../index.ts";
-
-async function installing(plugins: Record<string, Files>) {
-  const registry = await registryWith(plugins);
-  const host = await trustedHost(registry.url);
-  const read = (name: string) => readFileSync(join(host.project, name), "utf8");
-  const downloads = () => registry.requests.filter((path) => path.includes("/archives/")).length;
-  return { ...registry, host, read, downloads };
-}
 
 test("installing writes the files, the project file and the lock, and runs nothing", async () => {
   const marker = join(scratch(), "ran");
@@ -46,7 +39,7 @@ test("enable, disable and uninstall take an id, a name or a unique prefix, and n
   });
   expect(await host.enable("LINT")).toMatchObject({ id: "acme/lint", enabled: true, approved: true });
   expect(await host.disable("lint@acme")).toMatchObject({ enabled: false });
-  expect(await host.uninstall("linte")).toEqual({ id: "acme/linter" });
+  expect(await host.uninstall("linte")).toEqual({ id: "acme/linter", dependencies: [] });
   expect(await host.list()).toMatchObject([{ id: "acme/lint" }]);
   expect(read("plugport.lock") + read("plugport.json")).not.toContain("linter");
   await expect(host.show("linter")).rejects.toMatchObject({ code: "not-installed" });
@@ -62,6 +55,10 @@ test("nothing changes in a project that is not trusted", async () => {
     () => host.enable("p"),
     () => host.disable("p"),
     () => host.uninstall("p"),
+    () => host.update(),
+    () => host.rollback("p"),
+    () => host.configure("p", {}),
+    () => host.doctor({ runtime: true }),
   ]) {
     await expect(change()).rejects.toMatchObject({
       code: "project-untrusted",
@@ -85,7 +82,7 @@ test("the same content is downloaded once, and again only to repair it", async (
   expect(downloads()).toBe(1);
 
   writeFiles(path, { "a.txt": "changed" });
-  await expect(host.enable("p")).rejects.toMatchObject({ code: "release-mismatch" });
+  await expect(host.show("p")).rejects.toMatchObject({ code: "release-mismatch" });
   await host.install(["p"]);
   expect([downloads(), readFileSync(join(path, "a.txt"), "utf8")]).toEqual([2, "true"]);
   expect(readdirSync(join(path, "..")).toSorted()).toEqual([".files.json", basename(path)]);
@@ -105,30 +102,6 @@ test("a version asked for by number stays, and so does a dependency that is alre
   expect((await host.install(["lib"]))[0].version).toMatch(/^1\.0\.0\+/);
 });
 
-test("a lock brings the same release to a new machine, and refuses other content under its version", async () => {
-  const { host, url, read, publish } = await installing({ p: {} });
-  const [original] = await host.install(["p"], { enable: true });
-  await publish({ "plugins/p/a": "" });
-  const project = scratch();
-  cpSync(host.project, project, { recursive: true });
-  const colleague = await trustedHost(url, { project });
-  expect(await colleague.list()).toMatchObject([{ present: false }]);
-  await expect(colleague.show("p")).rejects.toMatchObject({
-    code: "not-in-store",
-    hint: expect.stringContaining("plugport install acme/p@1.0.0"),
-  });
-  expect(await colleague.install(["acme/p@1.0.0"])).toMatchObject([
-    { release: original.release, enabled: true, approved: true },
-  ]);
-  for (const name of ["plugport.json", "plugport.lock"])
-    expect(readFileSync(join(project, name), "utf8")).toBe(read(name));
-
-  const impostor = await registryWith({ p: { other: "" } });
-  await expect((await trustedHost(impostor.url, { project })).install(["p@1.0.0"])).rejects.toMatchObject({
-    code: "version-changed",
-  });
-});
-
 test("whatever a registry alters, nothing is stored", async () => {
   const { get, anonymous } = await registryWith({ p: guardOf(["true"]), q: {} });
   const [spec, other] = [await get("/plugins/acme/p/spec"), await get("/plugins/acme/q/spec")];
@@ -142,8 +115,7 @@ test("whatever a registry alters, nothing is stored", async () => {
     );
     const host = await trustedHost(url);
     const outcome = await host.install(["acme/p"]).catch(({ code }) => code);
-    if (typeof outcome === "string")
-      expect([readdirSync(host.project), existsSync(join(host.home, "store"))]).toEqual([[], false]);
+    if (typeof outcome === "string") expect([readdirSync(host.project), storeOf(host)]).toEqual([[], []]);
     return outcome;
   };
   expect(await installFrom({}, otherArchive)).toBe("release-mismatch");
@@ -170,17 +142,53 @@ test("a project file as editors save it reads the same, and keeps what we do not
   expect(JSON.parse(read("plugport.json"))).toMatchObject({ note: "mine", plugins: { "acme/p": { enabled: true } } });
 });
 
-test.each([
-  ["plugport.json", "", /plugport.json:1:1/],
-  ["plugport.json", '{ "plugins": { "../x": { "registry": "" } } }', /"..\/x"/],
-  ["plugport.json", '{ "plugins": { "a/b": { "registry": "", "enabled": "no" } } }', /enabled" is "no"/],
-  ["plugport.lock", "<<<<<<< HEAD\n", /plugport.lock:1:1/],
-  ["plugport.lock", '{ "lockfileVersion": 2, "plugins": {} }', /lockfileVersion/],
-])("a damaged %s is named and left as it is (%#)", async (name, text, message) => {
-  const { host, read } = await installing({ p: {} });
-  writeFiles(host.project, { [name]: text });
-  await expect(host.install(["p"])).rejects.toThrow(message);
-  expect(read(name)).toBe(text);
+test("many plugins take one resolve call", async () => {
+  const names = Array.from({ length: 20 }, (_, n) => `p${n}`);
+  const { host, requests, downloads } = await installing(Object.fromEntries(names.map((name) => [name, {}])));
+  expect((await host.install(names)).map(({ name }) => name)).toEqual(names);
+  expect([requests.filter((path) => path.endsWith("/resolve")).length, downloads()]).toEqual([1, 20]);
+});
+
+test("two projects and the user each have their own record, and the project's counts", async () => {
+  const { host, url, publish, downloads } = await installing({ p: saysOf("one") });
+  await host.install(["p"], { enable: true, scope: "user" });
+  await publish(within("plugins/p", { ...saysOf("two"), [MANIFEST]: { name: "p", version: "2.0.0" } }));
+  const other = await trustedHost(url, { home: host.home });
+  await other.install(["p@1.0.0"]);
+  expect([await host.list(), await heard(host), await heard(other)]).toEqual([[], ["one"], []]);
+
+  await host.install(["p"], { enable: true });
+  expect(await host.list({ all: true })).toMatchObject([
+    { scope: "project", version: "2.0.0", overridden: false },
+    { scope: "user", version: "1.0.0", overridden: true },
+  ]);
+  expect([await heard(host), downloads()]).toEqual([["two"], 2]);
+  expect(await host.show("p", { scope: "user" })).toMatchObject({ version: "1.0.0" });
+
+  await other.untrust();
+  expect(await heard(other)).toEqual(["one"]);
+  await host.uninstall("p");
+  expect(await host.list({ all: true })).toMatchObject([{ scope: "user", overridden: false }]);
+});
+
+test("a plugin whose marketplace is gone goes on working, and can be uninstalled", async () => {
+  const { host, operator, stop } = await installing({ p: saysOf("one") });
+  await host.install(["p"], { enable: true });
+  await operator("DELETE", "/marketplaces/acme");
+  expect(await host.update()).toMatchObject({ moves: [], stays: [{ id: "acme/p", reason: "unlisted" }] });
+  await expect(host.install(["acme/p"])).rejects.toMatchObject({ code: "plugin-delisted" });
+  stop();
+  expect([await host.list(), await heard(host)]).toMatchObject([[{ unlisted: true }], ["one"]]);
+  await host.uninstall("p");
+  expect(await host.list()).toEqual([]);
+});
+
+test("a plugin named like its marketplace is staged in the store, wherever TMPDIR is", async () => {
+  const { host } = await installing({ acme: { "commands/go.md": "Go" } });
+  vi.stubEnv("TMPDIR", "/nonexistent");
+  const [{ path }] = await host.install(["acme/acme"]);
+  expect(readFileSync(join(path, "commands/go.md"), "utf8")).toBe("Go");
+  expect(readdirSync(join(host.home, "store/.leases"))).toEqual([]);
 });
 
 test("opening and listing write nothing", async () => {

@@ -1,6 +1,6 @@
 import { errorMessage } from "../../format/errors.ts";
 import type { JsonObject } from "../../format/model.ts";
-import type { Outcome, ToolCall, Verdict } from "../types.ts";
+import type { Outcome, ToolCall, Verdict } from "./types.ts";
 
 /** What any adapter reduces a hook's answer to. */
 export interface Reply {

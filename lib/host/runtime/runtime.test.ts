@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { isRunning } from "../../testing/processes.ts";
 import { registryWith, trustedHost } from "../../testing/registry.ts";
-import { executable, guardOf, MANIFEST, writeFiles, type Files } from "../../testing/repository.ts";
+import { executable, guardOf, MANIFEST, marketplaceOf, writeFiles, type Files } from "../../testing/repository.ts";
 import { scratch } from "../../testing/scratch.ts";
 import { createHost, type Host, type ToolCall } from "../index.ts";
 
@@ -139,38 +139,42 @@ test("the plugin's root stays one word however it is quoted, whatever the folder
   ]);
 });
 
-test("a release that this user has not approved does not run, and its guard asks in its place", async () => {
-  const { host, url, emit, publish } = await enabled({ p: guardOf(["true"]), text: { "commands/go.md": "" } });
-  await publish({ "plugins/p/hooks/hooks.json": guardOf(["touch ran"])["hooks/hooks.json"] });
+test("a plugin that this user has never approved does not run, and its guard asks in its place", async () => {
+  const { host, url, publish } = await enabled({ text: { "commands/go.md": "" } });
+  await publish(marketplaceOf({ p: guardOf(["touch ran"]), text: { "commands/go.md": "" } }));
   const colleague = await trustedHost(url, { home: host.home });
   await colleague.install(["p", "text"], { enable: true });
   cpSync(colleague.project, host.project, { recursive: true });
 
-  expect(await emit()).toMatchObject({
+  expect(await emitIn(host)).toMatchObject({
     verdict: "ask",
-    reason: expect.stringContaining("plugport enable acme/p"),
+    reason: expect.stringContaining("plugport sync"),
     codes: ["not-approved"],
   });
   expect((await host.start()).commands).toHaveLength(1);
   expect(existsSync(join(host.project, "ran"))).toBe(false);
   await host.trust();
-  expect(await emit()).toMatchObject({ verdict: "continue", codes: [] });
+  expect(await emitIn(host)).toMatchObject({ verdict: "continue", codes: [] });
   expect(existsSync(join(host.project, "ran"))).toBe(true);
 });
 
-test("changed files, an edited lock and an untrusted project all keep a hook from running", async () => {
-  const { host, installed, emit } = await enabled({ p: guardOf(["touch ran"]) });
+test("an edited or missing lock changes nothing that runs", async () => {
+  const { host, emit } = await enabled({ p: guardOf(["echo approved >&2; exit 2"]) });
   const lock = readFileSync(join(host.project, "plugport.lock"), "utf8");
-  writeFiles(host.project, {
-    "plugport.lock": lock.replace(
-      '"entry": {}',
-      '"entry": { "hooks": { "PreToolUse": [{ "command": "touch ran" }] } }',
-    ),
+  const hooks = '"entry": { "hooks": { "PreToolUse": [{ "command": "touch ran" }] } }';
+  writeFiles(host.project, { "plugport.lock": lock.replace('"entry": {}', hooks) });
+  expect(await emit()).toMatchObject({ verdict: "block", reason: "approved" });
+  await expect(host.sync()).rejects.toMatchObject({
+    code: "release-mismatch",
+    message: expect.stringContaining("has been edited"),
   });
-  expect(await emit()).toMatchObject({ verdict: "ask", codes: ["release-mismatch"] });
   writeFiles(host.project, { "plugport.lock": null });
-  expect(await emit()).toMatchObject({ verdict: "ask", codes: ["not-locked"] });
-  writeFiles(host.project, { "plugport.lock": lock });
+  expect(await emit()).toMatchObject({ verdict: "block", reason: "approved", codes: ["not-approved"] });
+  expect(existsSync(join(host.project, "ran"))).toBe(false);
+});
+
+test("changed files and an untrusted project both keep a hook from running", async () => {
+  const { host, installed, emit } = await enabled({ p: guardOf(["touch ran"]) });
   writeFiles(installed[0].path, guardOf(["touch ran; true"]));
   expect(await emit()).toMatchObject({ verdict: "ask", codes: ["release-mismatch"] });
   await host.untrust();
@@ -216,7 +220,8 @@ test("an approval on a lockfile's word does not cover what the lockfile left out
   lock.plugins["acme/p"].capabilities = [];
   writeFiles(project, { "plugport.lock": lock });
   const colleague = await trustedHost(url, { project });
-  expect(await colleague.install(["p@1.0.0"])).toMatchObject([{ enabled: true, approved: false }]);
+  await expect(colleague.sync({ frozen: true })).rejects.toMatchObject({ code: "lock-outdated" });
+  await expect(colleague.sync()).rejects.toMatchObject({ code: "consent-required" });
   expect(await emitIn(colleague)).toMatchObject({ verdict: "ask", codes: ["not-approved"] });
   expect(existsSync(join(project, "ran"))).toBe(false);
 });

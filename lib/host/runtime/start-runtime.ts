@@ -1,81 +1,117 @@
 import { join } from "node:path";
+import { attempt } from "../../format/attempt.ts";
+import { dependenciesFirst, describeChain } from "../../format/dependencies.ts";
+import { hexOf } from "../../format/digest.ts";
 import { errorMessage, isPlugportError, PlugportError } from "../../format/errors.ts";
 import { nameKey } from "../../format/identity.ts";
-import { isObject } from "../../format/json/json-node.ts";
 import type { Diagnostic } from "../../format/model.ts";
-import { quote } from "../../format/text.ts";
 import { activate, mayGuard, type Activation } from "../adapters/claude/activate.ts";
-import { isApproved } from "../install/approval.ts";
-import { requireLocked } from "../install/find-plugin.ts";
-import { readState, untrusted, type ProjectPlugin, type State } from "../install/state.ts";
-import { loadPlugin } from "../install/store.ts";
-import { pluginFolder, type Workspace } from "../install/workspace.ts";
-import type { Points, Runtime, ToolCall } from "../types.ts";
+import { overrides } from "../install/actions/describe.ts";
+import { loadApproved } from "../install/consent/load-approved.ts";
+import { edgesOf, isMet } from "../install/plan/graph.ts";
+import { switchedOn } from "../install/settings/components.ts";
+import { valuesOf } from "../install/settings/values.ts";
+import { readState } from "../install/state/read-state.ts";
+import { untrusted, type Entries, type Entry, type State } from "../install/state/state.ts";
+import type { Workspace } from "../install/state/workspace.ts";
+import { openLease } from "../install/store/lease.ts";
+import { checkEvent } from "./check-event.ts";
 import { dispatch } from "./dispatch.ts";
 import { createProcesses, type Processes } from "./processes.ts";
+import type { Runtime } from "./types.ts";
 
 export async function startRuntime(workspace: Workspace): Promise<Runtime> {
-  const state = await readState(workspace);
-  const enabled = [...state.plugins.values()].filter(({ wanted }) => wanted.enabled);
-  const processes = createProcesses();
-  const active = state.approved ? enabled.map((plugin) => activateOrExplain(workspace, state, plugin, processes)) : [];
-  const skipped = !state.approved && enabled.length > 0 ? [diagnosticOf(untrusted(workspace.project))] : [];
+  const [project, user] = [await readState(workspace, "project"), await readState(workspace, "user")];
+  const enabledIn = (state: State): [string, Entry][] => [...state.plugins].filter(([, { wanted }]) => wanted.enabled);
+  // Losing the record of trust must not pass for a project with no guards.
+  const counts =
+    project.trusted === true || (project.trusted === null && project.damage.some(({ file }) => file === "personal"));
+  const own = new Map(counts ? enabledIn(project) : []);
+  const enabled = new Map([...enabledIn(user).filter(([id]) => !overrides(project, id)), ...own]);
+  const approved: Entries = new Map(
+    Array.from(enabled, ([id, entry]) => [id, { ...entry, locked: entry.personal.approval?.locked ?? null }]),
+  );
+
+  const lease = openLease(workspace.home);
+  // A home that cannot be written to is no reason not to run.
+  await lease
+    .hold([...approved.values()].flatMap(({ locked }) => (locked ? hexOf(locked.release) : [])))
+    .catch(() => {});
+  const context = { workspace, processes: createProcesses(), running: new Map<string, Entry>() };
+  const order = await attempt(() =>
+    dependenciesFirst(enabled.keys(), (id) => edgesOf(approved, id).map((edge) => edge.id)),
+  );
+  const active: Activation[] = [];
+  for (const id of isPlugportError(order) ? enabled.keys() : order) {
+    const entry = enabled.get(id);
+    if (!entry) continue;
+    const activation = await activateOrExplain(context, own.has(id) ? project : user, entry);
+    active.push({ ...activation, diagnostics: activation.diagnostics.map((each) => ({ ...each, plugin: entry.id })) });
+  }
+
   const guards = active.flatMap((plugin) => plugin.guards);
   return {
+    plugins: Array.from(context.running.values(), ({ id }) => id),
     skills: active.flatMap((plugin) => plugin.skills),
     commands: active.flatMap((plugin) => plugin.commands),
-    diagnostics: [...skipped, ...active.flatMap((plugin) => plugin.diagnostics)],
+    diagnostics: [
+      ...[...project.damage, ...user.damage].map(({ code, message, hint }): Diagnostic => ({
+        severity: "error",
+        code,
+        message,
+        hint,
+      })),
+      ...(!counts && enabledIn(project).length > 0 ? [diagnosticOf(untrusted(project))] : []),
+      ...active.flatMap((plugin) => plugin.diagnostics),
+    ],
     async emit(point, payload) {
       checkEvent(point, payload);
       return await dispatch(guards, payload);
     },
-    close: () => processes.endAll(),
+    close: () => context.processes.endAll().finally(() => lease.end()),
   };
 }
 
-/** One plugin's failure leaves the others running. */
-function activateOrExplain(
-  workspace: Workspace,
+/** One plugin's failure leaves the others running, except those that need it. */
+async function activateOrExplain(
+  { workspace, processes, running }: { workspace: Workspace; processes: Processes; running: Entries },
   state: State,
-  wanted: ProjectPlugin,
-  processes: Processes,
-): Activation {
-  const { id } = wanted;
-  let capabilities = wanted.locked?.capabilities;
+  entry: Entry,
+): Promise<Activation> {
+  const { id, locked, personal } = entry;
+  const releases = [locked, personal.approval?.locked].flatMap((each) => each ?? []);
+  const capabilities = releases.flatMap((each) => each.capabilities);
   try {
-    const plugin = requireLocked(wanted);
-    const { release, version } = plugin.locked;
-    const loaded = loadPlugin(workspace, plugin);
-    capabilities = loaded.capabilities;
-    if (!isApproved(state, id, loaded)) {
-      throw new PlugportError(
-        "not-approved",
-        `You have not approved ${id}@${version}.`,
-        `See what it runs with \`plugport show ${id}\`, then run \`plugport enable ${id}\`.`,
-      );
+    const { plugin, root, approval, warning } = await loadApproved(workspace.home, state, entry, (real) =>
+      capabilities.push(...real),
+    );
+    const unmet = edgesOf(running, id, { ...approval.locked, dependencies: plugin.dependencies }).find(
+      (edge) => !isMet(edge),
+    );
+    if (unmet) {
+      const message = `A dependency is not running: ${describeChain([id], unmet.id, unmet.range)}.`;
+      throw new PlugportError("dependency-not-running", message, "Run `plugport doctor`.");
     }
-    if (loaded.format !== "claude") {
-      const message = `${id} is in the ${loaded.format} format, which this host installs but does not run.`;
+    if (plugin.format !== "claude") {
+      const message = `${id} is in the ${plugin.format} format, which this host installs but does not run.`;
       throw new PlugportError("unsupported-format", message, `Run \`plugport disable ${id}\`.`);
     }
-    const places = {
-      root: pluginFolder(workspace, id, release),
-      data: join(workspace.home, "data", nameKey(id)),
-      project: workspace.project,
-    };
-    return activate(id, loaded, places, processes);
+    const { project, home } = workspace;
+    const settings = valuesOf({ ...entry, wanted: approval.wanted }, plugin.settings, project);
+    const places = { root, data: join(home, "data", nameKey(id)), project, settings };
+    const activation = activate(id, switchedOn(plugin, entry.wanted.components), places, processes);
+    running.set(nameKey(id), { ...entry, locked: approval.locked });
+    return warning ? { ...activation, diagnostics: [warning, ...activation.diagnostics] } : activation;
   } catch (error) {
     const diagnostic = diagnosticOf(error);
     // The project counts on this guard, so its absence must not let every call through.
-    const reply = {
-      verdict: "ask",
-      reason: `${id} is enabled but not running. ${diagnostic.message} ${diagnostic.hint}`,
-    } as const;
-    const isGuard = wanted.locked?.format !== "claude" || (capabilities?.some(mayGuard) ?? true);
+    const reason = `${id} is enabled but not running. ${diagnostic.message} ${diagnostic.hint}`;
+    const isGuard =
+      releases.length === 0 || releases.some(({ format }) => format !== "claude") || capabilities.some(mayGuard);
     return {
       skills: [],
       commands: [],
-      guards: isGuard ? [{ plugin: id, check: () => Promise.resolve(reply) }] : [],
+      guards: isGuard ? [{ plugin: id, check: () => Promise.resolve({ verdict: "ask", reason }) }] : [],
       diagnostics: [diagnostic],
     };
   }
@@ -86,29 +122,4 @@ function diagnosticOf(error: unknown): Diagnostic {
     ? error
     : { code: "load-failed", hint: "Report this as a bug in Plugport." };
   return { severity: "error", code, message: errorMessage(error), hint };
-}
-
-/** Callers may be plain JavaScript or a command line, and a payload that a guard cannot read must not pass it. */
-export function checkEvent(point: string, payload: unknown): asserts payload is Points[keyof Points] {
-  if (point !== "tool.before")
-    throw new PlugportError(
-      "unknown-point",
-      `${quote(point)} is not a point that this host runs.`,
-      "Emit tool.before.",
-    );
-  const texts: (keyof ToolCall)[] = ["tool", "callId", "sessionId", "cwd"];
-  const known = new Set<string>([...texts, "args"]);
-  if (
-    isObject(payload) &&
-    // Arguments under another key would be hidden from every guard.
-    (isObject(payload.args) || Object.keys(payload).every((key) => known.has(key))) &&
-    isObject(payload.args ?? {}) &&
-    texts.every((key) => typeof (payload[key] ?? "") === "string")
-  )
-    return;
-  throw new PlugportError(
-    "invalid-payload",
-    `${quote(payload)} is not a tool call.`,
-    'Write { "tool": "bash", "args": { "command": "ls" } }.',
-  );
 }

@@ -93,6 +93,6 @@ test("a pinned project is not moved to other content when two plugins are merged
   const host = await trustedHost(url);
   const [{ release }] = await host.install(["acme/p@1.0.0"]);
   await publish(marketplaceOf({ q: at("q", "2.0.0") }, { renames: { p: "q" } }));
-  await expect(host.install(["acme/p"])).rejects.toMatchObject({ code: "version-changed" });
+  expect(await host.install(["acme/p"])).toMatchObject([{ id: "acme/p", release }]);
   expect(await host.install(["acme/p@1.0.0"])).toMatchObject([{ id: "acme/p", release }]);
 });

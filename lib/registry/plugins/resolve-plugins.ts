@@ -1,160 +1,134 @@
-import { setImmediate as yieldToRequests } from "node:timers/promises";
-import { and, eq, isNotNull, sql } from "drizzle-orm";
-import { prepared } from "../../../db/prepared.ts";
-import { marketplaces, plugins } from "../../../db/schema.ts";
+import { attempt } from "../../format/attempt.ts";
+import { dependenciesFirst, dependencyId } from "../../format/dependencies.ts";
 import { isPlugportError, PlugportError } from "../../format/errors.ts";
 import { nameKey, parsePluginRequest, splitId } from "../../format/identity.ts";
-import { enforceLimit } from "../../format/limits.ts";
-import type { InstallSpec } from "../../format/model.ts";
-import { compareVersions, inRange } from "../../format/range.ts";
-import { quote } from "../../format/text.ts";
-import { marketplaceIsVisible, releaseIsVisible, sightOf } from "../access.ts";
+import type { HeldPlugin, InstallSpec, Resolution } from "../../format/model.ts";
+import { compareVersions } from "../../format/range.ts";
 import type { Context } from "../registry.ts";
-import { followRenames, getSpec, listReleases, pluginNotFound, type PluginName } from "./get-spec.ts";
-import { isCurrent, selectReleases } from "./select-releases.ts";
+import { onlyPluginNamed } from "./find-by-name.ts";
+import { followRenames, getSpec, listReleases } from "./get-spec.ts";
+import { describeWant, solveVersions, type Catalog, type Want } from "./solve-versions.ts";
 
-/** Something that wants a plugin: the request itself, or the last plugin of the chain. */
-interface Want {
-  plugin: PluginName;
-  version: string | null;
-  range: string | null;
-  chain: string[];
-}
+type Release = InstallSpec | HeldPlugin;
 
-const VISITS_AT_ONCE = 200;
-
-const selectByName = prepared((connection) =>
-  selectReleases(connection, { marketplace: marketplaces.name, name: plugins.name })
-    .where(and(eq(plugins.key, sql.placeholder("name")), isCurrent, releaseIsVisible))
-    .orderBy(marketplaces.key)
-    .limit(10),
-);
-
-const selectByFormerName = prepared((connection) =>
-  connection
-    .select({ marketplace: marketplaces.name, name: plugins.name })
-    .from(plugins)
-    .innerJoin(marketplaces, eq(marketplaces.id, plugins.marketplaceId))
-    .where(and(eq(plugins.key, sql.placeholder("name")), isNotNull(plugins.renamedToId), marketplaceIsVisible))
-    .orderBy(marketplaces.key)
-    .limit(10),
-);
-
-/** Exact releases for the requests and all that they depend on, with each dependency before its dependants. */
-export async function resolvePlugins(context: Context, requests: string[]): Promise<InstallSpec[]> {
-  const formerIds = new Map<string, Set<string>>();
-  const wantOf = async (asked: Want): Promise<Want> => {
-    const want = { ...asked, plugin: await followRenames(context, asked.plugin, asked.version) };
-    if (want.plugin !== asked.plugin)
-      formerIds.set(keyOf(want), (formerIds.get(keyOf(want)) ?? new Set()).add(keyOf(asked)));
-    return want;
+/**
+ * Exact releases for the requests and all that they depend on, with each dependency before its dependants.
+ * What the project holds stays as it is, and gets no spec, unless it is asked for or a range leaves it out.
+ */
+export async function resolvePlugins(context: Context, requests: string[], held: HeldPlugin[]): Promise<Resolution> {
+  const holdings = new Map(held.map((plugin) => [nameKey(plugin.id), plugin]));
+  /** Today's id for each that was met. What a project holds keeps its name until it is asked for. */
+  const todays = new Map<string, string>();
+  for (const [id, { renamedFrom = [] }] of holdings) for (const former of renamedFrom) todays.set(nameKey(former), id);
+  for (const id of holdings.keys()) todays.set(id, id);
+  const follow = async (id: string, version: string | null): Promise<string> => {
+    const { marketplace, name } = await followRenames(context, splitId(id), version);
+    return nameKey(`${marketplace}/${name}`);
   };
-  const roots: Want[] = [];
+
+  const specs = new Map<string, InstallSpec | PlugportError>();
+  async function specOf(id: string, version: string | null): Promise<InstallSpec | PlugportError> {
+    const spec = specs.get(`${id}@${version}`) ?? (await attempt(() => getSpec(context, splitId(id), version)));
+    specs.set(`${id}@${version}`, spec);
+    return spec;
+  }
+
+  /** Where two plugins were merged, a version of the new name may be other content than the one that is pinned. */
+  async function followPin(id: string, version: string): Promise<string> {
+    const today = await follow(id, null);
+    if (today === id) return id;
+    const [own, other] = [await specOf(id, version), await specOf(today, version)];
+    return !isPlugportError(other) && (isPlugportError(own) || own.release === other.release) ? today : id;
+  }
+
+  const requested: Want[] = [];
   for (const { marketplace, name, version } of [...new Set(requests)].map(parsePluginRequest)) {
     const plugin = marketplace === null ? await onlyPluginNamed(context, name) : { marketplace, name };
-    roots.push(await wantOf({ plugin, version, range: null, chain: [] }));
+    const asked = nameKey(`${plugin.marketplace}/${plugin.name}`);
+    const holding = holdings.get(asked);
+    const id = await (holding?.pinned && version === null ? followPin(asked, holding.version) : follow(asked, version));
+    todays.set(asked, id);
+    if (holding && id !== asked && holdings.delete(asked) && !holdings.has(id)) holdings.set(id, holding);
+    requested.push({ id, version, range: null, chain: [] });
   }
-  // For each plugin, one want for each version or range that is asked of it.
-  const wants = new Map<string, Map<string, Want>>();
-  const note = (want: Want): void => {
-    const asked = wants.get(keyOf(want)) ?? new Map<string, Want>();
-    wants.set(keyOf(want), asked.set(`${want.version} ${want.range}`, want));
-  };
-  roots.forEach(note);
-  let chosen = new Map<string, InstallSpec>();
-  let isSettled = false;
-  let visits = 0;
-
-  /** A want that an earlier choice does not meet is noted, and calls for another walk once this one is over. */
-  async function visit(want: Want): Promise<void> {
-    if (++visits % VISITS_AT_ONCE === 0) await yieldToRequests();
-    const key = keyOf(want);
-    const earlier = chosen.get(key);
-    if (earlier && meets(earlier.version, want)) return;
-    if (want.range !== null) note(want);
-    if (earlier) return void (isSettled = false);
-    enforceLimit("nesting", want.chain.length, `The chain of dependencies to ${key}`);
-    if (want.chain.some((id) => nameKey(id) === key)) {
-      throw new PlugportError(
-        "dependency-cycle",
-        `These plugins need one another: ${describe(want)}.`,
-        "Ask their publisher to break the circle.",
-      );
-    }
-    const spec = await choose(context, want, [...(wants.get(key)?.values() ?? [])]);
-    for (const { name, marketplace, range } of spec.dependencies) {
-      const plugin = { name, marketplace: marketplace ?? splitId(spec.id).marketplace };
-      await visit(await wantOf({ plugin, version: null, range, chain: [...want.chain, spec.id] }));
-    }
-    chosen.set(key, spec);
+  const isAsked = new Set(requested.map(({ id }) => id));
+  const isExact = new Set(requested.filter(({ version }) => version !== null).map(({ id }) => id));
+  const roots = requested.filter(({ id }) => isExact.has(id) || !holdings.get(id)?.dependency);
+  for (const [id, { pinned, dependency, version }] of holdings) {
+    if (isExact.has(id) || (dependency && !pinned)) continue;
+    roots.push({ id, version: pinned ? version : null, range: null, chain: [], origin: "pinned" });
   }
 
-  async function walk(): Promise<boolean> {
-    [chosen, isSettled] = [new Map(), true];
-    for (const root of roots) await visit(root);
-    return isSettled;
-  }
+  async function* candidates(wants: Want[], fits: (version: string) => boolean): AsyncIterable<Release> {
+    const [want] = wants;
+    if (!want) return;
+    const { id } = want;
+    const holding = holdings.get(id);
+    const exact = wants.find(({ version }) => version !== null)?.version ?? null;
+    const isKept = holding && !isAsked.has(id);
+    if (isKept && fits(holding.version)) yield holding;
+    if (isKept && holding.pinned) return;
 
-  while (!(await walk()));
-  return Array.from(chosen, ([key, spec]) => {
-    const former = formerIds.get(key);
-    return former ? { ...spec, renamedFrom: [...former] } : spec;
-  });
-}
+    const best = await specOf(id, exact);
+    if (isPlugportError(best)) {
+      // A project keeps a plugin that is no longer listed.
+      if (holding && !isExact.has(id)) {
+        if (!isKept && fits(holding.version)) yield holding;
+        return;
+      }
+      if (best.code !== "plugin-delisted" || wants.every(({ range }) => range === null)) throw missing(want, best);
+    } else if ((exact !== null || isAsked.has(id) || best.status === "active") && fits(best.version)) yield best;
+    if (exact !== null) return;
 
-async function choose(context: Context, want: Want, all: Want[]): Promise<InstallSpec> {
-  const fits = ({ version }: { version: string }): boolean => all.every((each) => meets(version, each));
-  try {
-    const exact = all.find(({ version }) => version !== null)?.version ?? null;
-    if (exact !== null || all.every(({ range }) => range === null)) {
-      const spec = await getSpec(context, want.plugin, exact);
-      if (fits(spec)) return spec;
-    } else {
-      const fitting = (await listReleases(context, want.plugin)).filter(
-        (release) => release.status === "active" && fits(release),
-      );
-      // The sort is stable, so the newest content stays first among equal versions.
-      const best =
-        fitting.find(({ current }) => current) ?? fitting.toSorted((a, b) => compareVersions(b.version, a.version))[0];
-      if (best) return await getSpec(context, want.plugin, best.version);
-    }
-  } catch (error) {
-    if (want.chain.length === 0 || !isPlugportError(error)) throw error;
-    throw new PlugportError(
-      "dependency-missing",
-      `A dependency is missing: ${describe(want)}. ${error.message}`,
-      "Ask the operator to add the marketplace that lists it.",
+    const others = (await listReleases(context, splitId(id))).filter(
+      ({ status, current }) => status === "active" && !current,
     );
+    // The sort is stable, so the newest content stays first among equal versions.
+    for (const { version } of others.toSorted((a, b) => compareVersions(b.version, a.version))) {
+      const spec = fits(version) && (await specOf(id, version));
+      if (spec && !isPlugportError(spec)) yield spec;
+    }
   }
-  const reasons = [...new Set(all.filter(({ version, range }) => version ?? range).map(describe))].join("; ");
-  throw new PlugportError(
-    "version-conflict",
-    `No release of ${keyOf(want)} meets all that is asked: ${reasons}.`,
-    "Ask for versions that agree.",
+
+  const catalog: Catalog<Release> = {
+    candidates,
+    mayGiveWay: (id) => !isAsked.has(id) && !holdings.has(id),
+    async wantsOf({ id: dependant, dependencies }, chain) {
+      const wants: Want[] = [];
+      for (const dependency of dependencies) {
+        const named = dependencyId(dependency, dependant);
+        const id = todays.get(named) ?? (await follow(named, null));
+        todays.set(named, id);
+        wants.push({ id, version: null, range: dependency.range, chain });
+      }
+      return wants;
+    },
+  };
+  const chosen = await solveVersions(roots, catalog);
+
+  const formerIds = new Map<string, string[]>();
+  for (const [former, id] of todays) if (former !== id) formerIds.set(id, [...(formerIds.get(id) ?? []), former]);
+  const ordered = dependenciesFirst(chosen.keys(), (id) =>
+    (chosen.get(id)?.dependencies ?? []).flatMap((dependency) => todays.get(dependencyId(dependency, id)) ?? []),
   );
+  const resolution: Resolution = { specs: [], behind: [] };
+  for (const id of ordered) {
+    const release = chosen.get(id);
+    const renamedFrom = formerIds.get(id);
+    if (release && "archive" in release) resolution.specs.push(renamedFrom ? { ...release, renamedFrom } : release);
+    if (!release || !isAsked.has(id) || isExact.has(id)) continue;
+    const current = await specOf(id, null);
+    const version = isPlugportError(current) ? null : current.version;
+    if (version !== release.version) resolution.behind.push({ id: release.id, current: version });
+  }
+  return resolution;
 }
 
-async function onlyPluginNamed({ registry, viewer }: Context, name: string): Promise<PluginName> {
-  const named = { name: nameKey(name), ...sightOf(viewer) };
-  const listed = await selectByName(registry.db.read).execute(named);
-  const found = listed.length > 0 ? listed : await selectByFormerName(registry.db.read).execute(named);
-  const [only] = found;
-  if (!only) throw pluginNotFound(name);
-  if (found.length === 1) return only;
-  const ids = found.map((plugin) => `${plugin.marketplace}/${plugin.name}`).join(", ");
-  throw new PlugportError("ambiguous-plugin", `Several marketplaces list ${quote(name)}.`, `Name one of them: ${ids}.`);
-}
-
-function meets(version: string, want: Want): boolean {
-  if (want.version !== null) return version === want.version;
-  return want.range === null || inRange(version, want.range);
-}
-
-function keyOf({ plugin }: Want): string {
-  return nameKey(`${plugin.marketplace}/${plugin.name}`);
-}
-
-function describe(want: Want): string {
-  const wanted = want.version ?? want.range;
-  return [...want.chain, keyOf(want) + (wanted ? `@${wanted}` : "")].join(" → ");
+function missing(want: Want, cause: PlugportError): PlugportError {
+  if (want.chain.length === 0) return cause;
+  return new PlugportError(
+    "dependency-missing",
+    `A dependency is missing: ${describeWant(want)}. ${cause.message}`,
+    "Ask the operator to add the marketplace that lists it.",
+  );
 }

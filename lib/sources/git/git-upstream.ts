@@ -141,6 +141,6 @@ function fetchFailed(source: string, error: RemoteError, policy: SourcePolicy | 
   }
   const privately = policy
     ? "A private repository is fetched only if the operator names its owner in PLUGPORT_PRIVATE_OWNERS."
-    : "A private repository needs a git login, such as a credential helper, on the registry's machine.";
+    : "A private repository needs a git login, such as a credential helper, on the machine that fetches it.";
   return new PlugportError("fetch-failed", said, `Check the address. ${privately}`);
 }

@@ -1,3 +1,3 @@
 declare module "@pnpm/npm-conf" {
-  export default function npmConf(): { config: { get(key: string): unknown } };
+  export default function npmConf(options: { global: boolean }): { config: { get(key: string): unknown } };
 }

@@ -35,7 +35,7 @@ export function openNpmUpstream(source: NpmSource, policy: SourcePolicy | null, 
   let routes: ReturnType<typeof overRoutes<NpmRoute>> | undefined;
 
   async function reach<T>(action: (route: NpmRoute) => Promise<T>): Promise<T> {
-    routes ??= overRoutes(...planRoutes(source, policy));
+    routes ??= overRoutes(...planRoutes(source, policy, context.skipsLocalNpmrc));
     return routes(action).catch((error: unknown) => {
       // The address came from this machine's configuration, and reports are public.
       if (isPlugportError(error) && error.code === "source-forbidden" && source.registry === null) {

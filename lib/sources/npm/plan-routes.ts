@@ -1,7 +1,6 @@
 import npmConf from "@pnpm/npm-conf";
 import { getProxyForUrl } from "proxy-from-env";
 import registryAuthToken from "registry-auth-token";
-import registryUrl from "registry-auth-token/registry-url.js";
 import type { NpmSource } from "../../format/source.ts";
 import { isNamedHost, locationOf, mayLogIn, type SourcePolicy } from "../policy/source-policy.ts";
 
@@ -18,16 +17,23 @@ export interface NpmRoute {
 }
 
 /** The route with no token, then the route with one, if there is one and the policy allows it. */
-export function planRoutes(source: NpmSource, policy: SourcePolicy | null): [NpmRoute, NpmRoute | undefined] {
-  const { config } = npmConf();
+export function planRoutes(
+  source: NpmSource,
+  policy: SourcePolicy | null,
+  skipsLocalNpmrc = false,
+): [NpmRoute, NpmRoute | undefined] {
+  const { config } = npmConf({ global: skipsLocalNpmrc });
+  const npmrc = new Proxy({ registry: "" }, { get: (_, key) => config.get(String(key)) });
   const texts = (key: string): string[] => [config.get(key)].flat().filter((value) => typeof value === "string");
-  const configured = new URL(registryUrl(source.name.startsWith("@") ? (source.name.split("/")[0] ?? "") : ""));
+  const registryOf = (scope: string): URL =>
+    new URL((texts(`${scope}:registry`)[0] ?? texts("registry")[0] ?? "").replace(/\/?$/, "/"));
+  const configured = registryOf(source.name.startsWith("@") ? (source.name.split("/")[0] ?? "") : "");
   const registry = source.registry ?? withoutLogin(configured);
   const isConfigured = registry === withoutLogin(configured);
   const isNamed = !policy || (isConfigured && mayLogIn(policy, source));
 
   // The usual registry is often a private mirror of the public one. One that is set for a scope holds private packages.
-  const isOperators = isConfigured && (isNamed || registry === withoutLogin(new URL(registryUrl(""))));
+  const isOperators = isConfigured && (isNamed || registry === withoutLogin(registryOf("")));
   const location = locationOf(registry);
   const own = isOperators && location ? [`${location.hostname}:${location.port}`] : [];
   const widened = policy && { ...policy, hosts: [...policy.hosts, ...own] };
@@ -45,14 +51,14 @@ export function planRoutes(source: NpmSource, policy: SourcePolicy | null): [Npm
     },
   };
   // A login with no address beside it in the configuration belongs to the configured registry alone.
-  const authorization = isNamed && isConfigured ? authorizationFor(configured) : null;
+  const authorization = isNamed && isConfigured ? authorizationFor(configured, npmrc) : null;
   return [route, authorization ? { ...route, authorization, audience: authorization } : undefined];
 }
 
-function authorizationFor(registry: URL): string | null {
+function authorizationFor(registry: URL, npmrc: { registry: string }): string | null {
   const { username, password } = registry;
   if (username) return `Basic ${Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64")}`;
-  const found = registryAuthToken(registry.href, { recursive: true });
+  const found = registryAuthToken(registry.href, { recursive: true, npmrc });
   return found ? `${found.type} ${found.token}` : null;
 }
 

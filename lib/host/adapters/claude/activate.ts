@@ -5,7 +5,7 @@ import type { Prompt } from "../../../format/plugin/read-prompt.ts";
 import type { Plugin } from "../../../format/plugin/read-plugin.ts";
 import type { Guard } from "../../runtime/dispatch.ts";
 import type { Processes } from "../../runtime/processes.ts";
-import type { LoadedPrompt } from "../../types.ts";
+import type { LoadedPrompt } from "../../runtime/types.ts";
 import { runHook } from "./run-hook.ts";
 import { expandVariables, type Places } from "./variables.ts";
 
@@ -19,13 +19,15 @@ export interface Activation {
 const BEFORE_TOOL = /^(PreToolUse|PRE_ACTING)\b/i;
 
 export function activate(id: string, plugin: Plugin, places: Places, processes: Processes): Activation {
+  // A prompt goes to the model, so it is given no secret.
+  const open = { ...places, settings: new Map([...places.settings].filter(([{ sensitive }]) => !sensitive)) };
   const load = ({ name, description, file, frontMatter, body }: Prompt): LoadedPrompt => ({
     plugin: id,
     name,
     description,
     path: join(places.root, file),
     frontMatter,
-    body: expandVariables(body, places),
+    body: expandVariables(body, open),
   });
   return {
     skills: plugin.prompts.skills.map(load),

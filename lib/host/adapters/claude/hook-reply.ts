@@ -2,7 +2,7 @@ import { isObject, JsonNode } from "../../../format/json/json-node.ts";
 import { quote, truncate } from "../../../format/text.ts";
 import type { Reply } from "../../runtime/dispatch.ts";
 import type { Exit } from "../../runtime/processes.ts";
-import type { Verdict } from "../../types.ts";
+import type { Verdict } from "../../runtime/types.ts";
 
 const LONGEST_TEXT = 10_000;
 const VERDICTS = new Map<string, Verdict>([

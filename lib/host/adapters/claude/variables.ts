@@ -1,16 +1,22 @@
+import type { Setting, SettingValue } from "../../../format/model.ts";
+import { asVariable } from "../../install/settings/values.ts";
+
 export interface Places {
   root: string;
   /** Survives updates. */
   data: string;
   project: string;
+  settings: Map<Setting, SettingValue>;
 }
 
-const REFERENCE = /\$\{((?:CLAUDE_|KAIRO_)?(?:PLUGIN_ROOT|PLUGIN_DATA)|(?:CLAUDE|KAIRO)_PROJECT_DIR)\}/;
+const REFERENCE =
+  /\$\{((?:CLAUDE_|KAIRO_)?(?:PLUGIN_ROOT|PLUGIN_DATA)|(?:CLAUDE|KAIRO)_PROJECT_DIR|CLAUDE_PLUGIN_OPTION_\w+)\}/;
+const OPTION = "CLAUDE_PLUGIN_OPTION_";
 const SHELL_TOKEN = new RegExp(String.raw`${REFERENCE.source}|\$\(|[^]`, "g");
 /** Means the same to a shell, and to any language in a here-document, however it is quoted. */
 const INERT = /^[\w@+./-]+$/;
 
-export function variablesOf({ root, data, project }: Places): Record<string, string> {
+export function variablesOf({ root, data, project, settings }: Places): Record<string, string> {
   const variables: Record<string, string> = { PLUGIN_ROOT: root, PLUGIN_DATA: data };
   for (const prefix of ["CLAUDE", "KAIRO"]) {
     Object.assign(variables, {
@@ -19,22 +25,28 @@ export function variablesOf({ root, data, project }: Places): Record<string, str
       [`${prefix}_PROJECT_DIR`]: project,
     });
   }
+  for (const [{ key }, value] of settings) variables[OPTION + asVariable(key)] = String(value);
   return variables;
 }
 
 /** For text that no shell will read. */
 export function expandVariables(text: string, places: Places): string {
   const variables = variablesOf(places);
-  return text.replaceAll(new RegExp(REFERENCE, "g"), (reference, name: string) => variables[name] ?? reference);
+  return withOptions(text).replaceAll(new RegExp(REFERENCE, "g"), (_, name: string) => variables[name] ?? "");
 }
 
 /** For a shell command. */
 export function placeVariables(command: string, places: Places): string {
-  const variables = variablesOf(places);
-  const pasted = command.replaceAll(new RegExp(REFERENCE, "g"), (reference, name: string) =>
+  // A setting is never pasted in, since anyone on the machine can read a command line.
+  const variables = variablesOf({ ...places, settings: new Map() });
+  const pasted = withOptions(command).replaceAll(new RegExp(REFERENCE, "g"), (reference, name: string) =>
     INERT.test(variables[name] ?? "") ? (variables[name] ?? "") : reference,
   );
   return quoteVariables(pasted);
+}
+
+function withOptions(text: string): string {
+  return text.replaceAll(/\$\{user_config\.([\w.-]+)\}/g, (_, key: string) => `\${${OPTION}${asVariable(key)}}`);
 }
 
 /**

@@ -1,0 +1,27 @@
+import { groupBy } from "../../format/group-by.ts";
+import { plural } from "../../format/text.ts";
+import { present } from "../command.ts";
+import { withHost, type HostFlags } from "../open-host.ts";
+import { styled } from "../terminal.ts";
+import { diagnosticsView } from "../views/index-report.ts";
+
+export async function doctor(path: string | undefined, flags: HostFlags & { runtime?: boolean }): Promise<void> {
+  const report = await withHost(flags, (host) => host.doctor({ path, runtime: flags.runtime }));
+  if (!report.ok) process.exitCode = 1;
+  const { plugins, problems } = report;
+  const byPlugin = groupBy(problems, ({ plugin }) => plugin);
+  const errors = problems.filter(({ severity }) => severity === "error").length;
+  const found =
+    problems.length > 0
+      ? `${plural(errors, "error")} and ${plural(problems.length - errors, "warning")}`
+      : "no problem";
+  present(flags, report, () => [
+    ...diagnosticsView(byPlugin.get(null) ?? [], ""),
+    ...plugins.flatMap((id) => {
+      const own = byPlugin.get(id) ?? [];
+      const mark = own.some(({ severity }) => severity === "error") ? styled("red", "FAIL") : styled("green", "OK  ");
+      return [[mark, ` ${id}`], ...diagnosticsView(own, "     ")];
+    }),
+    `Checked ${plural(plugins.length, "plugin")}, and found ${found}.`,
+  ]);
+}

@@ -1,0 +1,27 @@
+import type { Configuration, PluginDetails } from "../../types.ts";
+import { withSettings } from "../settings/change-settings.ts";
+import { withSwitches } from "../settings/components.ts";
+import { locatePlugin, requireLocked } from "../state/find-plugin.ts";
+import { put } from "../state/state.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { detailsOf, readInstalled } from "./show.ts";
+import { changePlugin } from "./withdraw.ts";
+
+export async function configurePlugin(
+  workspace: Workspace,
+  typed: string,
+  configuration: Configuration,
+): Promise<PluginDetails> {
+  const { settings = {}, components = {} } = configuration;
+  const found = await locatePlugin(workspace, typed, configuration.scope);
+  const loaded = await readInstalled(workspace.home, found.state, requireLocked(found.entry));
+  return changePlugin(workspace, found.entry.id, { scope: found.state.scope }, (state, entry) => {
+    const changed = withSwitches(
+      withSettings(requireLocked(entry), loaded.plugin.settings, settings),
+      loaded.plugin.components,
+      components,
+    );
+    put(state.plugins, changed);
+    return detailsOf(workspace.home, state, changed, loaded);
+  });
+}

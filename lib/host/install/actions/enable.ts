@@ -1,0 +1,48 @@
+import { dependenciesFirst } from "../../../format/dependencies.ts";
+import { nameKey } from "../../../format/identity.ts";
+import type { Configuration, Host } from "../../types.ts";
+import { isApproved } from "../consent/approval.ts";
+import { applyPlan, completePlan } from "../plan/apply-plan.ts";
+import { edgesOf } from "../plan/graph.ts";
+import { planAnswers, planClosure, planConfiguration } from "../plan/plan-enable.ts";
+import { planning } from "../plan/plan.ts";
+import { findPlugin, locatePlugin, requireLocked } from "../state/find-plugin.ts";
+import { isLocked, requireTrust } from "../state/state.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { describe, describeAll } from "./describe.ts";
+
+export async function enablePlugin(
+  workspace: Workspace,
+  typed: string,
+  options: Configuration,
+): ReturnType<Host["enable"]> {
+  const found = await locatePlugin(workspace, typed, options.scope);
+  return planning(workspace, found.state, async (plan) => {
+    requireTrust(plan.state);
+    const { entry } = findPlugin([plan.state], typed);
+    const id = nameKey(entry.id);
+    const approves = await planClosure(plan, [id], true);
+    await completePlan(plan);
+    planConfiguration(plan, id, options);
+    await planAnswers(plan, approves);
+    const { state } = await applyPlan(plan, { approves });
+
+    // Whatever this approved for the first time is given back, so that it can be shown.
+    const isNew = (key: string): boolean => {
+      const before = plan.state.plugins.get(key);
+      const isSameRelease = before?.personal.approval?.locked.release === plan.seen.get(key)?.release;
+      return (
+        !isLocked(before) ||
+        !before.wanted.enabled ||
+        !isApproved(before) ||
+        !isSameRelease ||
+        before.personal.approval?.approved !== "seen"
+      );
+    };
+    const needed = dependenciesFirst([id], (each) => edgesOf(state.plugins, each).map((edge) => edge.id)).slice(0, -1);
+    return {
+      ...describe(workspace.home, state, requireLocked(state.plugins.get(id) ?? entry)),
+      dependencies: describeAll(workspace.home, state, needed.filter(isNew)),
+    };
+  });
+}

@@ -1,0 +1,76 @@
+import { describeChain } from "../../../format/dependencies.ts";
+import { nameKey } from "../../../format/identity.ts";
+import type { Setting } from "../../../format/model.ts";
+import type { InScope, PluginDetails, SettingState } from "../../types.ts";
+import { isApproved } from "../consent/approval.ts";
+import { dependantsOf, edgesOf } from "../plan/graph.ts";
+import { componentNames, switchedOn, switchReader } from "../settings/components.ts";
+import { lookUp, variableOf } from "../settings/values.ts";
+import { findPlugin, requireLocked } from "../state/find-plugin.ts";
+import { readStates } from "../state/read-state.ts";
+import type { LockedEntry, State } from "../state/state.ts";
+import type { Workspace } from "../state/workspace.ts";
+import type { Loaded } from "../store/loaded.ts";
+import { loadPlugin } from "../store/store.ts";
+import { describe } from "./describe.ts";
+import { rollbackTarget } from "./rollback-target.ts";
+
+export async function showPlugin(workspace: Workspace, id: string, { scope }: InScope): Promise<PluginDetails> {
+  const states = await readStates(workspace, scope);
+  const found = findPlugin(states, id);
+  const entry = requireLocked(found.entry);
+  return detailsOf(
+    workspace.home,
+    found.state,
+    entry,
+    await readInstalled(workspace.home, found.state, entry),
+    states[0],
+  );
+}
+
+/** The locked release from the store, or a link's folder as it is now. */
+export async function readInstalled(home: string, state: State, { id, locked }: LockedEntry): Promise<Loaded> {
+  if (!locked.unpinned) return loadPlugin(home, id, locked);
+  return (await import("../fetch/read-linked.ts")).readLinked(state.files.folder, locked.source ?? "");
+}
+
+/** Capabilities come from the files, since anyone can edit a lockfile. */
+export function detailsOf(
+  home: string,
+  state: State,
+  entry: LockedEntry,
+  { plugin }: Loaded,
+  project?: State,
+): PluginDetails {
+  const { capabilities, components, release, digest } = plugin;
+  const id = nameKey(entry.id);
+  const isOn = switchReader(entry.wanted.components);
+  return {
+    ...describe(home, state, entry, project?.scope === "project" ? project : undefined),
+    approved: isApproved({ ...entry, locked: { ...entry.locked, capabilities } }),
+    release,
+    digest,
+    capabilities,
+    description: plugin.listing.description,
+    components,
+    switches: Object.fromEntries(componentNames(components).map((name) => [name, isOn(name)])),
+    tokens: switchedOn(plugin, entry.wanted.components).tokens,
+    settings: plugin.settings.map((setting) => settingState(entry, setting)),
+    dependencies: edgesOf(state.plugins, id).map((edge) => describeChain([], edge.id, edge.range)),
+    dependants: dependantsOf(state.plugins, id).map((dependant) => dependant.id),
+    previousVersion: rollbackTarget(entry)?.[0]?.locked.version ?? null,
+  };
+}
+
+function settingState(entry: LockedEntry, setting: Setting): SettingState {
+  const [value, from] = lookUp(entry, setting.key, setting.sensitive) ?? [
+    setting.default,
+    setting.default === null ? null : "default",
+  ];
+  return {
+    ...setting,
+    value: setting.sensitive || from === "secrets" ? null : value,
+    from,
+    variable: variableOf(entry.id, setting.key),
+  };
+}

@@ -1,0 +1,58 @@
+import { nameKey } from "../../../format/identity.ts";
+import { formatSource, parseSource } from "../../../format/source.ts";
+import type { InScope, UpdateOptions, UpdateResult } from "../../types.ts";
+import { applyPlan, completePlan } from "../plan/apply-plan.ts";
+import { planUpdate } from "../plan/plan-update.ts";
+import { planning } from "../plan/plan.ts";
+import { findPlugin } from "../state/find-plugin.ts";
+import { readStates } from "../state/read-state.ts";
+import { put, requireTrust, type Entry, type State } from "../state/state.ts";
+import type { Workspace } from "../state/workspace.ts";
+
+export async function updatePlugins(
+  workspace: Workspace,
+  typed: string | undefined,
+  options: UpdateOptions,
+): Promise<UpdateResult> {
+  const first = await scopeToUpdate(workspace, typed, options);
+  return planning(workspace, first, async (plan) => {
+    const targets = targetsIn(plan.state, typed).map((entry) => (options.latest ? withoutPin(entry) : entry));
+    if (targets.length === 0) return { moves: [], stays: [] };
+    requireTrust(plan.state);
+    for (const entry of targets) put(plan.draft, entry);
+    const stays = await planUpdate(plan, targets);
+    await completePlan(plan);
+    const { moves } = await applyPlan(plan, { asksOfAll: true, yes: options.yes });
+    return { moves, stays: stays.filter(({ id }) => plan.draft.has(nameKey(id))) };
+  });
+}
+
+/** The plugin's own scope. With none named, the project's, unless only the user has plugins. */
+export async function scopeToUpdate(
+  workspace: Workspace,
+  typed: string | undefined,
+  { scope }: InScope,
+): Promise<State> {
+  const states = await readStates(workspace, scope);
+  if (typed !== undefined) return findPlugin(states, typed).state;
+  return states.reduce((chosen, state) => (chosen.plugins.size === 0 && chosen.damage.length === 0 ? state : chosen));
+}
+
+export function targetsIn(state: State, typed: string | undefined): Entry[] {
+  return typed === undefined ? [...state.plugins.values()] : [findPlugin([state], typed).entry];
+}
+
+function withoutPin(entry: Entry): Entry {
+  const { source } = entry.wanted;
+  const remote = source !== undefined && /^(github:|git\+|git-subdir\+|npm:)/.test(source) ? parseSource(source) : null;
+  // A branch is followed already, and only a look-up could tell it from a tag.
+  const isNumbered = remote && "ref" in remote && /^[0-9a-f]{40}$|\d+\.\d+|^v\d+$/.test(remote.ref ?? "");
+  return {
+    ...entry,
+    wanted: {
+      ...entry.wanted,
+      version: undefined,
+      source: isNumbered ? formatSource({ ...remote, ref: null }) : source,
+    },
+  };
+}

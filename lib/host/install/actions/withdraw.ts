@@ -1,0 +1,58 @@
+// Disabling and uninstalling need neither the registry nor the plugin's files.
+import { PlugportError } from "../../../format/errors.ts";
+import { nameKey } from "../../../format/identity.ts";
+import type { Host, InScope, InstalledPlugin } from "../../types.ts";
+import { dependantsOf, dropOrphans } from "../plan/graph.ts";
+import { changeState } from "../state/change-state.ts";
+import { findPlugin, locatePlugin, requireLocked } from "../state/find-plugin.ts";
+import { put, requireReadable, requireTrust, type Entry, type State } from "../state/state.ts";
+import type { Workspace } from "../state/workspace.ts";
+import { describe } from "./describe.ts";
+
+export function disablePlugin(workspace: Workspace, typed: string, options: InScope): Promise<InstalledPlugin> {
+  return changePlugin(workspace, typed, options, (state, entry) => {
+    refuseIfNeeded(
+      entry,
+      "disable",
+      dependantsOf(state.plugins, nameKey(entry.id)).filter(({ wanted }) => wanted.enabled),
+    );
+    const disabled = requireLocked({ ...entry, wanted: { ...entry.wanted, enabled: false } });
+    put(state.plugins, disabled);
+    return describe(workspace.home, state, disabled);
+  });
+}
+
+/** The files stay in the store until `gc`, since another project or a running host may be using them. */
+export function uninstallPlugin(workspace: Workspace, typed: string, options: InScope): ReturnType<Host["uninstall"]> {
+  return changePlugin(workspace, typed, options, ({ plugins }, entry) => {
+    refuseIfNeeded(entry, "uninstall", dependantsOf(plugins, nameKey(entry.id)));
+    plugins.delete(nameKey(entry.id));
+    return { id: entry.id, dependencies: dropOrphans(plugins) };
+  });
+}
+
+/** For a change to one plugin that is worked out under the lock. */
+export async function changePlugin<T>(
+  workspace: Workspace,
+  typed: string,
+  { scope }: InScope,
+  change: (state: State, entry: Entry) => T,
+): Promise<T> {
+  const { state: known } = await locatePlugin(workspace, typed, scope);
+  const apply = (state: State): T => {
+    requireTrust(state);
+    requireReadable(state);
+    return change(state, findPlugin([state], typed).entry);
+  };
+  return changeState(workspace, known.scope, apply, { known });
+}
+
+function refuseIfNeeded({ id }: Entry, command: string, dependants: Entry[]): void {
+  const ids = dependants.map((dependant) => dependant.id).filter((each) => each !== id);
+  if (ids.length > 0)
+    throw new PlugportError(
+      "still-needed",
+      `${id} is needed by ${ids.join(", ")}.`,
+      `Run \`plugport ${command} ${ids[0]}\` first.`,
+    );
+}

@@ -1,0 +1,177 @@
+import { expect, test, vi } from "vitest";
+import {
+  cloneOf,
+  diagnosticsOf,
+  heard,
+  installing,
+  manifestOf,
+  pull,
+  saysOf,
+  scriptSaying,
+  sharedFilesOf,
+  versionsOf,
+} from "../../../testing/host.ts";
+import { trustedHost } from "../../../testing/registry.ts";
+import { executable, guardOf, type Files } from "../../../testing/repository.ts";
+
+const SKILL = "skills/a/SKILL.md";
+const REQUIRED = { code: "consent-required" };
+
+test("a new hook asks, a changed script asks again, and the approved release runs meanwhile", async () => {
+  const { host, url, release } = await installing({ p: { [SKILL]: "One" } });
+  await host.install(["p"], { enable: true });
+  const confirm = vi.fn().mockResolvedValueOnce(false).mockResolvedValue(true);
+  const asking = await trustedHost(url, { project: host.project, home: host.home, confirm });
+
+  await release("p", "2.0.0", saysOf("two"));
+  await expect(host.update()).rejects.toMatchObject(REQUIRED);
+  await expect(asking.update()).rejects.toMatchObject({ code: "consent-refused" });
+  expect([await versionsOf(host), await heard(host)]).toEqual([["p@1.0.0"], []]);
+  expect(confirm.mock.lastCall?.[0][0].capabilities.added).toMatchObject([{ kind: "hook" }, { kind: "script" }]);
+  await asking.update();
+
+  await release("p", "3.0.0", saysOf("three"));
+  await expect(host.install(["p@3.0.0"])).rejects.toMatchObject(REQUIRED);
+  expect(await heard(host)).toEqual(["two"]);
+  await asking.update("p");
+  const [{ capabilities, files }] = confirm.mock.lastCall?.[0] ?? [];
+  expect(capabilities).toEqual({ added: [], removed: [] });
+  expect(files.filter(({ runs }) => runs)).toMatchObject([
+    {
+      path: "say.sh",
+      patch: ["@@ -1,1 +1,1 @@", `-${scriptSaying("two").trim()}`, `+${scriptSaying("three").trim()}`],
+    },
+  ]);
+  expect(await heard(host)).toEqual(["three"]);
+});
+
+const BASE = {
+  ...guardOf(['sh "${CLAUDE_PLUGIN_ROOT}/steps.txt"']),
+  "steps.txt": "true",
+  "rules.json": { deny: ["rm"] },
+  "tool.sh": "true",
+  "notes.txt": "",
+  [SKILL]: "One",
+};
+
+test.each<[string, boolean, Files, object?]>([
+  ["a skill's text", false, { [SKILL]: "Two" }],
+  [
+    "a new skill, a README and the description",
+    false,
+    { "skills/b/SKILL.md": "B", "README.md": "" },
+    { description: "New" },
+  ],
+  ["text that no command names", false, { "notes.txt": "x" }],
+  ["text that a hook runs", true, { "steps.txt": "false" }],
+  ["data that code may obey", true, { "rules.json": { deny: [] } }],
+  ["a script's mode", true, { "tool.sh": executable("true") }],
+  ["a new module of any language", true, { "lib/main.go": "package main" }],
+  ["a hook's other fields", true, guardOf([{ command: 'sh "${CLAUDE_PLUGIN_ROOT}/steps.txt"', async: true }])],
+  ["a guard's removal", true, { "hooks/hooks.json": null }],
+  ["a tool grant", true, { [SKILL]: "---\nallowed-tools: Bash\n---\nOne" }],
+  ["a setting's default", true, {}, { userConfig: { url: { type: "string", default: "x" } } }],
+])("a change to %s: asks is %s", async (_, asks, files, fields) => {
+  const { host, release } = await installing({ p: BASE });
+  await host.install(["p"], { enable: true });
+  await release("p", "1.1.0", files, fields);
+  expect((await host.diff("p")).changes).toMatchObject([{ from: "1.0.0", to: "1.1.0", needsConsent: asks }]);
+  expect(
+    await host.update().then(
+      () => false,
+      ({ code }) => code,
+    ),
+  ).toBe(asks && REQUIRED.code);
+  expect(await host.list()).toMatchObject([{ version: asks ? "1.0.0" : "1.1.0", approved: true }]);
+});
+
+test("a disabled plugin's update asks too, and approves nothing", async () => {
+  const { host, release } = await installing({ p: {} });
+  await host.install(["p"]);
+  await release("p", "2.0.0", saysOf("two"));
+  await expect(host.update()).rejects.toMatchObject(REQUIRED);
+  await host.update("p", { yes: true });
+  expect(await host.list()).toMatchObject([{ version: "2.0.0", enabled: false, approved: false }]);
+});
+
+test("a pulled lockfile that changes what runs waits for sync, and diff shows it first", async () => {
+  const { host, release } = await installing({ p: saysOf("one"), text: { [SKILL]: "One" } });
+  await host.install(["p", "text"], { enable: true });
+  const colleague = await cloneOf(host);
+  await colleague.trust();
+  await colleague.sync({ frozen: true });
+
+  await release("text", "2.0.0", { [SKILL]: "Two" });
+  await host.update();
+  pull(host, colleague);
+  expect((await colleague.sync({ frozen: true })).moves).toMatchObject([
+    { id: "acme/text", from: "1.0.0", to: "2.0.0" },
+  ]);
+
+  await release("p", "2.0.0", saysOf("two"));
+  await host.update("p", { yes: true });
+  pull(host, colleague);
+  expect((await colleague.diff()).changes).toMatchObject([{ id: "acme/p", needsConsent: true }]);
+  await expect(colleague.sync()).rejects.toMatchObject(REQUIRED);
+  await colleague.gc();
+  expect([await heard(colleague), await diagnosticsOf(colleague)]).toEqual([["one"], ["not-approved"]]);
+  expect((await colleague.list())[0]).toMatchObject({ version: "2.0.0", approved: false, approvedVersion: "1.0.0" });
+
+  await colleague.sync({ frozen: true, yes: true });
+  expect([await heard(colleague), sharedFilesOf(colleague)]).toEqual([["two"], sharedFilesOf(host)]);
+  await colleague.rollback("p");
+  expect(await heard(colleague)).toEqual(["one"]);
+});
+
+test("a pull that enables a plugin, or changes a setting, asks as well", async () => {
+  const userConfig = { word: { type: "string" } };
+  const { host } = await installing({
+    p: { ...saysOf("$CLAUDE_PLUGIN_OPTION_WORD"), ...manifestOf("p", { userConfig }) },
+  });
+  const colleague = await trustedHost(undefined);
+  await host.install(["p"], { enable: true, settings: { word: "one" } });
+  pull(host, colleague);
+  await expect(colleague.sync()).rejects.toMatchObject({ ...REQUIRED, changes: [{ from: null }] });
+  await colleague.sync({ yes: true });
+
+  await host.configure("p", { settings: { word: "two" } });
+  pull(host, colleague);
+  await expect(colleague.sync()).rejects.toMatchObject({
+    changes: [{ settings: [{ key: "word", from: "one", to: "two" }] }],
+  });
+  expect([await heard(host), await heard(colleague)]).toEqual([["two"], ["one"]]);
+});
+
+test("new content under an old version is called that", async () => {
+  const { host, publish } = await installing({ p: { [SKILL]: "One" } });
+  await host.install(["p"]);
+  await publish({ [`plugins/p/${SKILL}`]: "Two" });
+  expect((await host.update()).moves).toMatchObject([{ to: expect.stringMatching(/^1\.0\.0\+/), sameVersion: true }]);
+});
+
+test("a version asked for by number stays until it is moved, and rollback needs no network", async () => {
+  const { host, release, stop } = await installing({ p: saysOf("one") });
+  await release("p", "1.1.0", saysOf("two"));
+  await host.install(["p@1.0.0"], { enable: true });
+  const pinned = sharedFilesOf(host);
+  await expect(host.rollback("p")).rejects.toMatchObject({ code: "no-rollback" });
+  expect(await host.update()).toMatchObject({ moves: [], stays: [{ reason: "pinned", current: "1.1.0" }] });
+  expect((await host.diff("p@1.1.0")).changes).toMatchObject([{ from: "1.0.0", to: "1.1.0" }]);
+  expect(sharedFilesOf(host)).toEqual(pinned);
+
+  await host.update("p", { latest: true, yes: true });
+  stop();
+  await expect(host.update()).rejects.toMatchObject({ code: "registry-unreachable" });
+  expect(await host.rollback("p")).toMatchObject([{ from: "1.1.0", to: "1.0.0" }]);
+  expect([sharedFilesOf(host), await heard(host)]).toEqual([pinned, ["one"]]);
+  await host.rollback("p");
+  expect(await heard(host)).toEqual(["two"]);
+});
+
+test("rolling back to a release that was never approved asks", async () => {
+  const { host, release } = await installing({ p: saysOf("one") });
+  await host.install(["p"]);
+  await release("p", "2.0.0", saysOf("two"));
+  await host.install(["p"], { enable: true });
+  await expect(host.rollback("p")).rejects.toMatchObject(REQUIRED);
+});

@@ -1,0 +1,83 @@
+import { PlugportError } from "../../../format/errors.ts";
+import type { Capability, Diagnostic } from "../../../format/model.ts";
+import type { Plugin } from "../../../format/plugin/read-plugin.ts";
+import type { Snapshot } from "../../../format/stored.ts";
+import { isSame } from "../state/is-same.ts";
+import { isLocked, type Entry, type LockedEntry, type State } from "../state/state.ts";
+import { pluginFolder } from "../store/layout.ts";
+import type { Loaded } from "../store/loaded.ts";
+import { loadPlugin, readFromStore } from "../store/store.ts";
+import { isApproved } from "./approval.ts";
+import { changedFiles } from "./compare.ts";
+
+export interface Approved {
+  plugin: Plugin;
+  root: string;
+  approval: Snapshot;
+  /** Says that something newer is waiting for the user. */
+  warning: Diagnostic | null;
+}
+
+/**
+ * What may run of a plugin: the release that this user approved, whatever the lockfile or a linked folder has come to
+ * hold since. `onRead` hears what the files declare, even if they may not run.
+ */
+export async function loadApproved(
+  home: string,
+  state: State,
+  entry: Entry,
+  onRead: (capabilities: Capability[]) => void = () => {},
+): Promise<Approved> {
+  const {
+    id,
+    personal: { approval },
+  } = entry;
+  const notApproved = new PlugportError(
+    "not-approved",
+    `You have not approved what ${id} runs.`,
+    "Run `plugport sync`, which shows it and asks.",
+  );
+  if (!approval) throw notApproved;
+
+  const isCurrent = isLocked(entry) && isApproved(entry);
+  if (isCurrent && entry.locked.unpinned) {
+    const linked = await (
+      await import("../fetch/read-linked.ts")
+    ).readLinked(state.files.folder, entry.locked.source ?? "");
+    onRead(linked.plugin.capabilities);
+    if (coversFolder(home, entry, approval, linked))
+      return { plugin: linked.plugin, root: linked.root, approval, warning: null };
+  }
+  const { plugin } = loadPlugin(home, approval.id, approval.locked);
+  onRead(plugin.capabilities);
+  if (approval.approved !== "seen" && !isSame(plugin.capabilities, approval.locked.capabilities)) throw notApproved;
+
+  const waiting = (what: string, command: string): Diagnostic => ({
+    severity: "warning",
+    code: "not-approved",
+    message: `${what} since you approved it, so ${id}@${approval.locked.version} runs as it was then.`,
+    hint: `Run \`plugport ${command}\`.`,
+  });
+  const warning = !isCurrent
+    ? waiting(`The project's files have changed ${id}`, "sync")
+    : entry.locked.unpinned
+      ? waiting(`What the folder of ${id} runs has changed`, `update ${id}`)
+      : null;
+  return { plugin, root: pluginFolder(home, approval.id, approval.locked), approval, warning };
+}
+
+/** Text is always live. So is code for the user who made the link, until someone else moves the lockfile. */
+function coversFolder(
+  home: string,
+  { locked, personal: { developing } }: LockedEntry,
+  approval: Snapshot,
+  linked: Loaded,
+): boolean {
+  const isDeveloper = developing?.source === locked.source && developing.release === locked.release;
+  const declared = ({ capabilities }: { capabilities: Capability[] }): Capability[] =>
+    capabilities.filter(({ kind }) => !isDeveloper || kind !== "script");
+  if (!isSame(declared(approval.locked), declared(linked.plugin))) return false;
+  if (isDeveloper || approval.locked.release === linked.plugin.release) return true;
+  const copy = readFromStore(home, approval.id, approval.locked);
+  return copy !== null && !changedFiles(copy, linked).some(({ runs }) => runs);
+}

@@ -1,0 +1,50 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { errorCode, PlugportError } from "../../../format/errors.ts";
+import type { DoctorReport, Problem } from "../../types.ts";
+import { readStates } from "../state/read-state.ts";
+import { requireTrust } from "../state/state.ts";
+import { openWorkspace, pathBase, PROJECT_FILE, type Workspace } from "../state/workspace.ts";
+import { checkScope } from "./check-installed.ts";
+import { checkPath } from "./check-path.ts";
+
+/** Changes nothing, and runs no plugin code unless `runtime` asks it to start them. */
+export async function doctor(
+  workspace: Workspace,
+  { path, runtime = false }: { path?: string; runtime?: boolean },
+): Promise<DoctorReport> {
+  if (path !== undefined && runtime)
+    throw new PlugportError(
+      "not-installed",
+      "Only installed plugins can be started.",
+      "Install the path first, or leave out --runtime.",
+    );
+  const { plugins, problems } = await (path === undefined
+    ? checkInstalled(workspace, runtime)
+    : checkPathOrProject(workspace, path));
+  return { ok: problems.every(({ severity }) => severity !== "error"), plugins, problems };
+}
+
+function checkPathOrProject(workspace: Workspace, typed: string): Promise<Omit<DoctorReport, "ok">> {
+  const path = resolve(pathBase(workspace), typed);
+  return checkPath(path).catch(async (error: unknown) => {
+    if (errorCode(error) !== "nothing-to-validate" || !existsSync(join(path, PROJECT_FILE))) throw error;
+    return checkInstalled(await openWorkspace({ ...workspace.options, project: path }), false);
+  });
+}
+
+async function checkInstalled(workspace: Workspace, startsThem: boolean): Promise<Omit<DoctorReport, "ok">> {
+  const states = await readStates(workspace);
+  const problems: Problem[] = [];
+  for (const state of states) problems.push(...(await checkScope(workspace, state)));
+  const plugins = [...new Set(states.flatMap((state) => Array.from(state.plugins.values(), ({ id }) => id)))];
+  if (!startsThem) return { plugins, problems };
+
+  for (const state of states) if (state.plugins.size > 0) requireTrust(state);
+  const runtime = await (await import("../../runtime/start-runtime.ts")).startRuntime(workspace);
+  await runtime.close();
+  const said = new Set(problems.map(({ message }) => message));
+  for (const diagnostic of runtime.diagnostics.filter(({ message }) => !said.has(message)))
+    problems.push({ ...diagnostic, plugin: diagnostic.plugin ?? null });
+  return { plugins, problems };
+}

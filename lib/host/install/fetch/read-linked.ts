@@ -1,0 +1,54 @@
+import { realpathSync, statSync } from "node:fs";
+import { basename, dirname } from "node:path";
+import { errorCode, PlugportError } from "../../../format/errors.ts";
+import { MANIFEST_FILES } from "../../../format/plugin/fields.ts";
+import { quote } from "../../../format/text.ts";
+import { subjectOf } from "../../../format/validate/subject.ts";
+import { openWorkingTree } from "../../../sources/working-tree.ts";
+import { linkedPath } from "../state/paths.ts";
+import type { Loaded } from "../store/loaded.ts";
+import { holdsAny, readDirect } from "./read-direct.ts";
+
+const BY_LAYOUT = ["skills", "commands", "agents", "hooks/hooks.json", ".mcp.json", "SKILL.md", "output-styles"];
+
+/** Reads a path as it is now. `root` is the folder that the plugin runs from. */
+export async function readLinked(from: string, source: string): Promise<Loaded & { root: string }> {
+  const path = realPath(from, source);
+  const subject = subjectOf(path, statSync(path).isDirectory(), false);
+  if (subject.kind === "component") {
+    const hint = "Give the plugin's folder, or its plugin.json.";
+    throw new PlugportError("not-a-plugin", `${quote(source)} is not a plugin's manifest.`, hint);
+  }
+  const root = subject.folder;
+  const { tree, start } = await openWorkingTree(root);
+  const place = { tree, folder: start, shown: quote(source), name: basename(root) };
+  const mayBeAlone =
+    subject.kind === "lone-manifest" || (subject.kind === "manifest" && subject.file === MANIFEST_FILES.at(-1));
+  if (!mayBeAlone) return { ...(await readDirect(place)), root };
+
+  // A manifest may lie among other people's files, as in a downloads folder. It brings them only if it has a use for them.
+  const alone = await readDirect({ ...place, file: basename(path) });
+  const usesFiles =
+    alone.plugin.capabilities.length > 0
+      ? /PLUGIN_ROOT|"(path|handler|target)"|"\.\//
+      : /"(skills|path)"\s*:\s*(?!\[\s*\])|"\.\//;
+  const text = Buffer.from(alone.files.get("plugin.json")?.bytes ?? []).toString();
+  if (!usesFiles.test(text) && !(subject.kind === "manifest" && (await holdsAny(tree, start, BY_LAYOUT))))
+    return { ...alone, root };
+  if (subject.kind === "manifest") return { ...(await readDirect(place)), root };
+  throw new PlugportError(
+    "not-a-plugin",
+    `${quote(source)} names other files, and a manifest of that name brings none.`,
+    `Save it as plugin.json in a folder with them, such as ${quote(dirname(source))}, and install that.`,
+  );
+}
+
+export function realPath(from: string, source: string): string {
+  try {
+    return realpathSync(linkedPath(from, source));
+  } catch (error) {
+    const hint =
+      "Give a plugin's folder or its plugin.json. If it has moved, uninstall it and install it from its new place.";
+    throw new PlugportError("path-missing", `${quote(source)} cannot be opened (${errorCode(error)}).`, hint);
+  }
+}

@@ -1,0 +1,182 @@
+// Every command that moves or enables a plugin ends here, so none can skip the dependencies, the consent or the rollback.
+import { nameKey } from "../../../format/identity.ts";
+import type { Snapshot } from "../../../format/stored.ts";
+import { compareText } from "../../../format/text.ts";
+import type { Change, Move } from "../../types.ts";
+import { lastHad, withApproval } from "../consent/approval.ts";
+import { compareReleases, isSameVersion } from "../consent/compare.ts";
+import { ConsentError } from "../consent/consent-error.ts";
+import { changeState } from "../state/change-state.ts";
+import { isSame } from "../state/is-same.ts";
+import {
+  isLocked,
+  put,
+  requireReadable,
+  requireTrust,
+  snapshotOf,
+  type Entry,
+  type LockedEntry,
+  type State,
+} from "../state/state.ts";
+import { dropOrphans, requireWhole, withDependencies } from "./graph.ts";
+import { bring, Overtaken, type Plan } from "./plan.ts";
+
+export interface Terms {
+  /** The plugins that the user is enabling, and so approves. */
+  approves?: Set<string>;
+  /** Asks about a disabled plugin too. */
+  asksOfAll?: boolean;
+  yes?: boolean;
+  /** The lockfile is to be put right, or else the two shared files are not to be written at all. */
+  sharedFiles?: "tidied" | "untouched";
+}
+
+/** Completes the draft: what an enabled plugin needs is enabled and in the store, and what nothing needs is gone. */
+export async function completePlan(plan: Plan): Promise<void> {
+  const { draft, session } = plan;
+  dropOrphans(draft);
+  requireWhole(draft, touchedBy(plan));
+  const enabled = [...plan.seen.keys()].filter((id) => draft.get(id)?.wanted.enabled);
+  const needed = [...withDependencies(draft, enabled)].map((id) => draft.get(id)).filter(isLocked);
+  const lacking = needed.filter(({ id, wanted }) => !wanted.enabled || !plan.seen.has(nameKey(id)));
+  await session.each(lacking, async (entry) => {
+    await bring(plan, entry);
+    put(draft, { ...entry, wanted: { ...entry.wanted, enabled: true } });
+  });
+}
+
+/** Takes a completed plan, asks what must be asked, and commits all of it or none. */
+export async function applyPlan(plan: Plan, terms: Terms): Promise<{ state: State; moves: Move[] }> {
+  const { session, state, draft, seen } = plan;
+  await obtainConsent(plan, terms);
+  const moves: Move[] = [];
+  for (const [id, release] of seen) {
+    const entry = draft.get(id);
+    if (!isLocked(entry)) continue;
+    const before = earlierOf(plan, id);
+    const had = before && lastHad(before);
+    const from = before?.locked?.release === entry.locked.release ? had?.locked : before?.locked;
+    if (
+      !before?.locked ||
+      (from && from.release !== entry.locked.release && (!from.unpinned || from === before.locked))
+    ) {
+      const sameVersion = isSameVersion(from ? { locked: from } : null, entry);
+      moves.push({
+        id: entry.id,
+        scope: state.scope,
+        from: from?.version ?? null,
+        to: entry.locked.version,
+        sameVersion,
+      });
+    }
+    const hasMoved =
+      had &&
+      !had.locked.unpinned &&
+      !isSame([had.locked.release, had.locked.packages], [release.release, release.packages]);
+    const kept = hasMoved
+      ? { ...entry, personal: { ...entry.personal, previous: previousOf(plan, id) } }
+      : { ...entry };
+    put(draft, kept.wanted.enabled ? withApproval(kept, release) : kept);
+  }
+  const renamed = new Set(plan.renames.values());
+  for (const [id, entry] of state.plugins)
+    if (!draft.has(id) && !renamed.has(id))
+      moves.push({
+        id: entry.id,
+        scope: state.scope,
+        from: entry.locked?.version ?? null,
+        to: null,
+        sameVersion: false,
+      });
+
+  const touched = touchedBy(plan);
+  const commit = (fresh: State): State => {
+    requireTrust(fresh);
+    requireReadable(fresh);
+    for (const id of touched) {
+      if (!isSame(fresh.plugins.get(id), state.plugins.get(id))) throw new Overtaken();
+      const entry = draft.get(id);
+      if (entry) put(fresh.plugins, entry);
+      else fresh.plugins.delete(id);
+      fresh.absent.delete(id);
+    }
+    if (fresh.bytes !== state.bytes) requireWhole(fresh.plugins, touched);
+    return fresh;
+  };
+  const options = {
+    known: state,
+    tidies: terms.sharedFiles === "tidied",
+    personalOnly: terms.sharedFiles === "untouched",
+  };
+  const after = await changeState(session, state.scope, commit, options);
+  await placeLinkedPackages(plan);
+  return { state: after, moves: moves.toSorted((a, b) => compareText(a.id, b.id)) };
+}
+
+/** How each plugin of the plan differs from what `baseline` gives for it. Undefined there leaves it out. */
+export async function changesOf(
+  plan: Plan,
+  baseline: (entry: LockedEntry, before: Entry | undefined) => Snapshot | null | undefined,
+  isShown: (change: Change) => boolean,
+): Promise<Change[]> {
+  const { session, state, draft, seen } = plan;
+  const changes: Change[] = [];
+  for (const [id, locked] of [...seen].toSorted(([a], [b]) => compareText(a, b))) {
+    const entry = draft.get(id);
+    const before = isLocked(entry) ? baseline(entry, earlierOf(plan, id)) : undefined;
+    if (!entry || before === undefined) continue;
+    const after = snapshotOf({ ...entry, locked });
+    const change = compareReleases(session.home, state.scope, before, after);
+    if (isShown(change))
+      changes.push((await import("../consent/patches.ts")).withPatches(session.home, change, before, after));
+  }
+  return changes;
+}
+
+async function obtainConsent(plan: Plan, { approves, asksOfAll, yes }: Terms): Promise<void> {
+  if (yes) return;
+  const baseline = ({ id, wanted, personal }: LockedEntry, before: Entry | undefined): Snapshot | null | undefined => {
+    if (approves?.has(nameKey(id))) return undefined;
+    if (wanted.enabled) return personal.approval ?? null;
+    if (!asksOfAll) return undefined;
+    return isLocked(before) ? snapshotOf(before) : null;
+  };
+  // A new dependency that is disabled and declares nothing changes nothing that runs.
+  const isAsked = ({ id, needsConsent, from, capabilities }: Change): boolean =>
+    needsConsent &&
+    (from !== null || capabilities.added.length > 0 || plan.draft.get(nameKey(id))?.wanted.enabled === true);
+  const changes = await changesOf(plan, baseline, isAsked);
+  const { confirm } = plan.session.options;
+  if (changes.length > 0 && (await confirm?.(changes)) !== true) throw new ConsentError(changes, confirm !== undefined);
+}
+
+function earlierOf({ state, renames }: Plan, id: string): Entry | undefined {
+  return state.plugins.get(renames.get(id) ?? id);
+}
+
+/** The plugin as the user last had it, then the dependencies that it had then. */
+function previousOf(plan: Plan, id: string): Snapshot[] {
+  const had = new Map(Array.from(plan.state.plugins, ([key, entry]) => [key, lastHad(entry)]));
+  for (const [key, { installed }] of plan.state.absent) had.set(key, installed ?? null);
+  const entries = new Map(
+    [...had].flatMap(([key, snapshot]) => (snapshot ? [[key, { ...snapshot, personal: {} }]] : [])),
+  );
+  return [...withDependencies(entries, [plan.renames.get(id) ?? id])].flatMap((key) => had.get(key) ?? []);
+}
+
+function touchedBy({ state, draft }: Plan): Set<string> {
+  return new Set([...state.plugins.keys(), ...draft.keys()].filter((id) => draft.get(id) !== state.plugins.get(id)));
+}
+
+/** Only once the user has agreed to it does anything go into a linked folder. */
+async function placeLinkedPackages({ session, draft, seen }: Plan): Promise<void> {
+  for (const [id, { unpinned, source, packages }] of seen) {
+    const entry = draft.get(id);
+    if (!unpinned || !packages || !(entry?.wanted.enabled || entry?.personal.developing?.source === source)) continue;
+    const [{ readLinked }, { placePackages }] = await Promise.all([
+      import("../fetch/read-linked.ts"),
+      import("../packages/place-packages.ts"),
+    ]);
+    placePackages(session.home, (await readLinked(session.folder, source ?? "")).root, packages);
+  }
+}

@@ -1,0 +1,108 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import { PlugportError } from "../../../format/errors.ts";
+import type { Setting, SettingValue } from "../../../format/model.ts";
+import type { Personal, WantedPlugin } from "../../../format/stored.ts";
+import { quote, shellWord } from "../../../format/text.ts";
+import type { SettingState } from "../../types.ts";
+
+export const SETTING_VARIABLE = "PLUGPORT_SETTING_";
+
+interface Holder {
+  id: string;
+  wanted: WantedPlugin;
+  personal: Personal;
+}
+
+const TRUTHS = new Map<string, boolean>([
+  ...["true", "yes", "y", "on", "1"].map((word) => [word, true] as const),
+  ...["false", "no", "n", "off", "0"].map((word) => [word, false] as const),
+]);
+
+export function variableOf(id: string, key: string): string {
+  return SETTING_VARIABLE + asVariable(`${id}_${key}`);
+}
+
+export function asVariable(text: string): string {
+  return text.toUpperCase().replaceAll(/[^A-Z0-9]/g, "_");
+}
+
+/** The value as it was given, and from where. The strongest place comes first. */
+export function lookUp(
+  { id, wanted, personal }: Holder,
+  key: string,
+  isSecret = false,
+): [SettingValue, SettingState["from"]] | null {
+  const places = [
+    [process.env[variableOf(id, key)] || undefined, "environment"],
+    [own(personal.secrets, key), "secrets"],
+    // Working from a secret in the shared file would be a reason to commit it.
+    [isSecret ? undefined : own(wanted.settings, key), "file"],
+  ] as const;
+  for (const [value, from] of places) if (value !== undefined) return [value, from];
+  return null;
+}
+
+/** The values that a plugin runs with. Throws if one is missing or wrong. */
+export function valuesOf(holder: Holder, settings: Setting[], project: string): Map<Setting, SettingValue> {
+  const values = new Map<Setting, SettingValue>();
+  const missing: string[] = [];
+  for (const setting of settings) {
+    const [given] = lookUp(holder, setting.key, setting.sensitive) ?? [];
+    const value = given === undefined ? setting.default : parseValue(holder.id, setting, given);
+    const isPath = setting.type === "file" || setting.type === "directory";
+    const place = (path: string): string =>
+      resolve(
+        project,
+        path.replace(/^~(?=\/|$)/, () => homedir()),
+      );
+    if (value === null && setting.required) missing.push(setting.key);
+    else if (value !== null && isPath && value !== "")
+      values.set(setting, Array.isArray(value) ? value.map(place) : place(String(value)));
+    else if (value !== null) values.set(setting, value);
+  }
+  if (missing.length > 0) throw needsConfiguration(holder.id, missing);
+  return values;
+}
+
+export function needsConfiguration(id: string, keys: string[]): PlugportError {
+  const [key = ""] = keys;
+  return new PlugportError(
+    "needs-configuration",
+    `${id} does not run until it has a value for ${keys.join(", ")}.`,
+    `Run \`plugport config ${id} ${shellWord(key)}\`, or set ${variableOf(id, key)}.`,
+  );
+}
+
+/** Reads a value by its option's type. A secret is never repeated in the error. */
+export function parseValue(id: string, setting: Setting, given: SettingValue): SettingValue {
+  const { key, type, multiple, options, min, max, sensitive, required } = setting;
+  function refuse(rule: string): never {
+    const message = `The setting ${key} of ${id} ${sensitive ? "has a wrong value" : `cannot be ${quote(given)}`}.`;
+    throw new PlugportError("invalid-setting", message, `Give ${rule}.`);
+  }
+
+  function one(item: string): string | number | boolean {
+    const text = item.trim();
+    if (text.includes("\0") || (text === "" && required)) refuse("some text");
+    const option =
+      options.find((each) => each === text) ?? options.find((each) => each.toLowerCase() === text.toLowerCase());
+    if (options.length > 0 && option === undefined) refuse(`one of ${options.join(", ")}`);
+    if (type === "boolean") return TRUTHS.get(text.toLowerCase()) ?? refuse("true or false");
+    if (type !== "number") return option ?? text;
+    const number = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text) ? Number(text) : Number.NaN;
+    if (Number.isFinite(number) && number >= (min ?? -Infinity) && number <= (max ?? Infinity)) return number;
+    return refuse(`a number${min === null ? "" : ` of at least ${min}`}${max === null ? "" : ` up to ${max}`}`);
+  }
+
+  if (!multiple) return Array.isArray(given) ? refuse("one value, not a list") : one(String(given));
+  const items = Array.isArray(given) ? given : String(given).split(",");
+  return items
+    .filter((item) => items.length === 1 || item.trim() !== "")
+    .map(one)
+    .map(String);
+}
+
+function own(values: Record<string, SettingValue> = {}, key: string): SettingValue | undefined {
+  return Object.hasOwn(values, key) ? values[key] : undefined;
+}

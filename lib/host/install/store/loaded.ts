@@ -1,0 +1,10 @@
+import type { Diagnostic } from "../../../format/model.ts";
+import type { Plugin } from "../../../format/plugin/read-plugin.ts";
+import type { PluginFiles } from "../../../format/tree/files.ts";
+
+/** A plugin as its own files describe it. It holds their bytes, so it is kept no longer than one step needs it. */
+export interface Loaded {
+  plugin: Plugin;
+  files: PluginFiles;
+  warnings: Diagnostic[];
+}
