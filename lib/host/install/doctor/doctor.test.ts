@@ -96,6 +96,8 @@ test.each([
 
 test("no text in quotes is taken for a program", () => {
   fc.assert(
-    fc.property(fc.string(), (text) => void expect(commandsIn(`tool '${text.replaceAll("'", "")}'`)).toEqual(["tool"])),
+    fc.property(fc.string(), (text) => {
+      expect(commandsIn(`tool '${text.replaceAll("'", "")}'`)).toEqual(["tool"]);
+    }),
   );
 });

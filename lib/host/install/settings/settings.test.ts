@@ -116,7 +116,8 @@ test("any text is a value that reads back the same, or is refused without repeat
       try {
         value = parseValue("a/b", setting, given);
       } catch (error) {
-        return void expect(isPlugportError(error) && error.message).toBe("The setting k of a/b has a wrong value.");
+        expect(isPlugportError(error) && error.message).toBe("The setting k of a/b has a wrong value.");
+        return;
       }
       expect(JSON.stringify(parseValue("a/b", setting, JSON.parse(JSON.stringify(value))))).toBe(JSON.stringify(value));
     }),
