@@ -8,9 +8,9 @@ const consumers = { plugport: process.env.E2E_CONSUMER ?? "", "plugport-cli": pr
 /** What each example of the manual prints, in their order. */
 const PRINTS = [
   /recover-work[^]*block/,
-  /^added hook .*\n0\.0\.0\+\w+ -> 0\.0\.0\+\w+\nno hooks again: true\n$/,
-  /^direct\/standup notes:standup@\w+\n$/,
-  /^\[ 'api_key' \]\n\[\] true\n$/,
+  /^direct\/standup notes:standup@7\n$/,
+  /^hook make test\n\[\]\n$/,
+  /^\[ 'api_key' \]\ntrue\n$/,
 ];
 
 for (const [name, consumer] of Object.entries(consumers)) {

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { errorCode } from "../format/errors.ts";
@@ -35,9 +34,7 @@ process.stdout.on("error", (error) => {
   if (errorCode(error) !== "EPIPE") throw error;
 });
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : BAD_USAGE;
     if (error.exitCode !== 0 && program.opts().json)
@@ -46,4 +43,4 @@ try {
     printFailure(error, program.opts());
     process.exitCode = 1;
   }
-}
+});

@@ -38,7 +38,8 @@ export function revealControls(
   text: string,
   spell = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`,
 ): string {
-  return text.replace(CONCEALING, spell);
+  // Compiling the pattern takes longer than printing most results.
+  return /[^ -~\n\t│→]/.test(text) ? text.replace(CONCEALING, spell) : text;
 }
 
 export function shellWord(word: string): string {

@@ -14,7 +14,7 @@ export interface FrontMatter {
 
 /** Every value is text, a repeated key's last value counts, and aliases are too few to multiply the text by much. */
 const OPTIONS = { schema: FAILSAFE_SCHEMA.withTags(mergeTag), json: true, maxAliases: 12, maxDepth: LIMITS.nesting };
-const PLAIN_LINE = /^([A-Za-z][\w-]{0,63}): (?:"([^"\\\p{Cc}]*)"|([\p{L}\p{N}](?:\P{Cc}*[^\s\p{Cc}])?))$/u;
+const PLAIN_LINE = /^([A-Za-z][\w-]{0,63}): (?:"([^"\\\p{Cc}]*)"|([A-Za-z0-9](?:\P{Cc}*[^\s\p{Cc}])?))$/u;
 
 /** Splits a Markdown file. Null when its front matter is too large to read. */
 export function splitFrontMatter(markdown: string): FrontMatter | null {

@@ -22,6 +22,7 @@ export function scanPrompt(markdown: string): PromptText {
 }
 
 function shellIn(markdown: string): string[] {
+  if (!markdown.includes("!`") && !markdown.includes("```!")) return [];
   return INLINE_SHELL.flatMap((pattern) =>
     Array.from(markdown.matchAll(pattern), ([, command = ""]) => command.trim().replaceAll("\r\n", "\n")),
   );

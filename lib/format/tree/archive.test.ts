@@ -4,8 +4,9 @@ import { gzipSync } from "node:zlib";
 import * as fc from "fast-check";
 import { pack } from "tar-stream";
 import { expect, test } from "vitest";
-import { packArchive, unpackArchive } from "./archive.ts";
+import { unpackArchive } from "./archive.ts";
 import { pluginFile } from "./files.ts";
+import { packArchive } from "./pack-archive.ts";
 
 async function archiveOf(...headers: Parameters<ReturnType<typeof pack>["entry"]>[0][]) {
   const tar = pack();
@@ -57,7 +58,7 @@ test.each(["symlink", "link"] as const)("a %s is refused", async (type) => {
   );
 });
 
-test("a file over the limit is refused by its header, before its bytes arrive", async () => {
+test("a file over the limit is refused by its header alone", async () => {
   const tar = pack();
   tar.entry({ name: "huge", size: 101 * 1024 * 1024 }).write(Buffer.alloc(1));
   const { value: header } = await tar[Symbol.asyncIterator]().next();
@@ -69,4 +70,9 @@ test("an archive cut at any point is refused", async () => {
   for (let length = 1; length < whole.length; length += 7) {
     await expect(unpack(whole.subarray(0, length))).rejects.toMatchObject({ code: "bad-archive" });
   }
+});
+
+test("an archive that swells past the limit is refused", async () => {
+  const swelling = Buffer.concat(Array.from({ length: 400 }).fill(gzipSync(Buffer.alloc(1024 * 1024, 1))) as Buffer[]);
+  await expect(unpack(swelling)).rejects.toThrow(/a plugin may hold 256 MiB/);
 });

@@ -23,7 +23,7 @@ export function normalizePath(typed: string, from = ""): string | null {
 
 /** The same for two paths that macOS takes for one. */
 export function pathKey(path: string): string {
-  return path.normalize("NFC").toLowerCase();
+  return (/[^ -~]/.test(path) ? path.normalize("NFC") : path).toLowerCase();
 }
 
 const LONGEST_NAME = 255;

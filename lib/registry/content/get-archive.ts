@@ -6,7 +6,7 @@ import type { Connection } from "../../../db/database.ts";
 import { prepared } from "../../../db/prepared.ts";
 import { contents, releases } from "../../../db/schema.ts";
 import { PlugportError } from "../../format/errors.ts";
-import { packArchive } from "../../format/tree/archive.ts";
+import { packArchive } from "../../format/tree/pack-archive.ts";
 import type { PluginFile } from "../../format/tree/files.ts";
 import { releaseIsVisible, sightOf } from "../access.ts";
 import { selectReleases } from "../plugins/select-releases.ts";

@@ -1,3 +1,4 @@
+import { hexOf } from "../../../format/digest.ts";
 import { PlugportError } from "../../../format/errors.ts";
 import { nameKey } from "../../../format/identity.ts";
 import type { LockedPlugin } from "../../../format/stored.ts";
@@ -66,6 +67,7 @@ async function syncScope(plan: Plan, { frozen = false, yes }: SyncOptions): Prom
 
   const agreed = [...draft.values()].filter(isLocked).filter((entry) => driftOf(entry) === null);
   const drifted = [...draft.values()].filter((entry) => driftOf(entry) !== null);
+  await session.lease.hold(agreed.map(({ locked }) => hexOf(locked.release)));
   await session.each(agreed, async (entry) => {
     const real = await bring(plan, entry);
     if (real.unpinned) return;

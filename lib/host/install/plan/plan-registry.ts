@@ -1,3 +1,4 @@
+import { hexOf } from "../../../format/digest.ts";
 import { PlugportError } from "../../../format/errors.ts";
 import { groupBy } from "../../../format/group-by.ts";
 import { nameKey, splitId, type PluginRequest } from "../../../format/identity.ts";
@@ -77,6 +78,7 @@ export async function planRegistry(
     .map((spec) => ({ spec, request: asked.get(spec), earlier: heldAs(plan, client, spec) }))
     .filter(({ request, earlier }) => request || !earlier || isFrom(plan, client, earlier));
   for (const { spec, request, earlier } of arrivals) checkSpec(client, spec, request, earlier);
+  await session.lease.hold(specs.map(({ release }) => hexOf(release)));
   await session.each(arrivals, async ({ spec, request, earlier }) => {
     const formerIds = new Set([...(earlier?.locked?.renamedFrom ?? []), ...idsOf(spec)]);
     formerIds.delete(nameKey(spec.id));

@@ -62,6 +62,7 @@ export async function withLock<T>(home: string, work: () => T): Promise<T> {
 export async function untilUnlocked(home: string): Promise<void> {
   const folder = join(home, "locks");
   const holders = new Set(holdersOf(folder));
+  if (holders.size === 0) return;
   for await (const _ of tries(folder)) if (!holdersOf(folder).some((name) => holders.has(name))) return;
 }
 
