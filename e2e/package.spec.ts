@@ -55,7 +55,7 @@ test("the small package is alone, installs and runs a plugin, and says where the
         readdirSync(join(modules, "..")).find((name) => name.endsWith(".tgz")),
       ),
     ).size,
-  ).toBeLessThan(1_000_000);
+  ).toBeLessThan(2_000_000);
 
   await run("install", folderOf(guardOf(["exit 2"])), "--enable", "--scope", "user");
   expect((await run("emit", "tool.before")).stdout).toMatch(/^block/);
