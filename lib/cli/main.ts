@@ -21,7 +21,10 @@ const program = new Command("plugport")
   .version(packageJson.version)
   .option("--json", "print the result as JSON")
   .option("--registry <url>", "the registry to talk to (default: PLUGPORT_REGISTRY, else your own)")
-  .configureHelp({ showGlobalOptions: true })
+  .configureHelp({
+    showGlobalOptions: true,
+    subcommandTerm: (command) => `${command.name()} ${command.usage().replace("[options]", "").trim()}`,
+  })
   .showHelpAfterError(USAGE_HINT)
   .addHelpText("after", EXAMPLE)
   .exitOverride();

@@ -85,6 +85,8 @@ export interface SettingState extends Setting {
   value: SettingValue | null;
   from: "environment" | "secrets" | "file" | "default" | null;
   variable: string;
+  /** What to give instead, if the value is wrong. */
+  fault: string | null;
 }
 
 export interface PluginDetails extends InstalledPlugin {

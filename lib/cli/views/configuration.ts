@@ -26,7 +26,9 @@ export function settingsView({ settings }: PluginDetails): Line[] {
       `  ${setting.key}`,
       valueOf(setting),
       dim(setting.from ? PLACES[setting.from] : `or ${setting.variable}`),
-      dim(setting.description || setting.title),
+      setting.fault
+        ? styled("red", `This value is wrong. ${setting.fault}`)
+        : dim(setting.description || (setting.title === setting.key ? "" : setting.title)),
     ]),
   );
 }

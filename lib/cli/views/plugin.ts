@@ -81,7 +81,11 @@ export function capabilitiesView(capabilities: Capability[], everything = false)
     const shown = everything || kind !== "script" ? items : items.slice(0, PASSIVE_SHOWN);
     return [
       [`  ${plural(items.length, one, many)} `, dim(`(${when})`)],
-      ...shown.flatMap((capability) => capabilityView(capability)),
+      ...shown.flatMap((capability, at) => {
+        // One file lists many packages.
+        const continues = kind === "package" && shown[at - 1]?.file === capability.file;
+        return capabilityView(capability).slice(continues ? 1 : 0);
+      }),
       ...(shown.length < items.length
         ? [dim(`    and ${items.length - shown.length} more, which \`plugport show\` lists`)]
         : []),

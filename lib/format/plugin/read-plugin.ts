@@ -36,6 +36,8 @@ export interface Plugin extends ReleaseIdentity, Parts, Omit<Assessment, "findin
   name: string;
   release: string;
   listing: Listing;
+  /** The one that it was read by, or "" if it has none. */
+  manifestFile: string;
   readme: string | null;
   dependencies: Dependency[];
   capabilities: Capability[];
@@ -85,6 +87,7 @@ export function readPlugin(input: PluginInput, format: Format): Plugin | null {
     name,
     release: releaseHash(identity),
     listing: readListing(reading),
+    manifestFile: reading.manifest.file,
     readme:
       reading.children("").find((path) => /^readme(\.md|\.markdown|\.txt)?$/i.test(path) && files.has(path)) ?? null,
     dependencies,

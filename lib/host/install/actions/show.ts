@@ -1,11 +1,10 @@
 import { describeChain } from "../../../format/dependencies.ts";
 import { nameKey } from "../../../format/identity.ts";
-import type { Setting } from "../../../format/model.ts";
-import type { InScope, PluginDetails, SettingState } from "../../types.ts";
+import type { InScope, PluginDetails } from "../../types.ts";
 import { isApproved } from "../consent/approval.ts";
 import { dependantsOf, edgesOf } from "../plan/graph.ts";
 import { componentNames, switchedOn, switchReader } from "../settings/components.ts";
-import { lookUp, variableOf } from "../settings/values.ts";
+import { settingState } from "../settings/values.ts";
 import { findPlugin, requireLocked } from "../state/find-plugin.ts";
 import { readStates } from "../state/read-state.ts";
 import type { LockedEntry, State } from "../state/state.ts";
@@ -59,18 +58,5 @@ export function detailsOf(
     dependencies: edgesOf(state.plugins, id).map((edge) => describeChain([], edge.id, edge.range)),
     dependants: dependantsOf(state.plugins, id).map((dependant) => dependant.id),
     previousVersion: rollbackTarget(entry)?.[0]?.locked.version ?? null,
-  };
-}
-
-function settingState(entry: LockedEntry, setting: Setting): SettingState {
-  const [value, from] = lookUp(entry, setting.key, setting.sensitive) ?? [
-    setting.default,
-    setting.default === null ? null : "default",
-  ];
-  return {
-    ...setting,
-    value: setting.sensitive || from === "secrets" ? null : value,
-    from,
-    variable: variableOf(entry.id, setting.key),
   };
 }

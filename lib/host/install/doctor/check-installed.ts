@@ -10,6 +10,7 @@ import { describe } from "../actions/describe.ts";
 import { faultsOf } from "../actions/list.ts";
 import { readInstalled } from "../actions/show.ts";
 import { loadApproved } from "../consent/load-approved.ts";
+import { needsOf } from "../packages/needs.ts";
 import { breachesOf, edgesOf } from "../plan/graph.ts";
 import { unknownSetting } from "../settings/change-settings.ts";
 import { componentNames, findComponent } from "../settings/components.ts";
@@ -48,8 +49,10 @@ async function checkEntry(workspace: Workspace, state: State, entry: LockedEntry
   }
 
   const faults = [
-    ...loaded.warnings.map(asFault).filter(({ severity }) => locked.unpinned ?? severity === "error"),
-    ...checkPackages(home, state, entry),
+    ...loaded.warnings
+      .map((warning) => asFault(warning, loaded.plugin))
+      .filter(({ severity }) => locked.unpinned ?? severity === "error"),
+    ...checkPackages(home, state, entry, loaded),
     ...checkMachine(loaded),
     ...(await checkSettings(workspace, entry, loaded)),
   ].map((fault) =>
@@ -72,9 +75,14 @@ async function checkEntry(workspace: Workspace, state: State, entry: LockedEntry
   return [...faults, ...(isPlugportError(approved) ? [faultOf(approved)] : approved.warning ? [approved.warning] : [])];
 }
 
-function checkPackages(home: string, state: State, entry: LockedEntry): Diagnostic[] {
+function checkPackages(home: string, state: State, entry: LockedEntry, loaded: Loaded): Diagnostic[] {
   const { packages, unpinned } = entry.locked;
-  if (!packages) return [];
+  if (!packages) {
+    const hint = `Run \`plugport update ${entry.id}\`.`;
+    return needsOf(loaded)
+      ? [{ severity: "error", code: "packages-missing", message: "Its npm packages are not locked.", hint }]
+      : [];
+  }
   if (unpinned) {
     const lacks = entry.wanted.enabled && !existsSync(join(describe(home, state, entry).path, "node_modules"));
     return lacks

@@ -12,7 +12,7 @@ export async function checkPath(path: string): Promise<Omit<DoctorReport, "ok">>
   const { tree, root, start } = await openWorkingTree(subject.folder);
   const contents = await readSubject(tree, start, subject);
   const problemOf = (plugin: string | null, diagnostic: Diagnostic, folder = ""): Problem => ({
-    ...asFault(diagnostic),
+    ...diagnostic,
     plugin,
     file: diagnostic.file && relative(subject.folder, join(root, folder, diagnostic.file)),
   });
@@ -23,7 +23,8 @@ export async function checkPath(path: string): Promise<Omit<DoctorReport, "ok">>
     if (result.status === "remote") continue;
     const { name, diagnostics } = result;
     plugins.push(name);
-    problems.push(...diagnostics.map((diagnostic) => problemOf(name, diagnostic)));
+    for (const diagnostic of diagnostics)
+      problems.push(problemOf(name, result.status === "ok" ? asFault(diagnostic, result.plugin) : diagnostic));
     if (result.status !== "ok") continue;
     for (const diagnostic of checkMachine({ ...result, warnings: [] }))
       problems.push(problemOf(name, diagnostic, result.folder));

@@ -1,14 +1,20 @@
 import which from "which";
 import type { Diagnostic } from "../../../format/model.ts";
+import { MANIFEST_FILES } from "../../../format/plugin/fields.ts";
 import { programsOf } from "../../../format/plugin/programs.ts";
+import type { Plugin } from "../../../format/plugin/read-plugin.ts";
 import { packageNotices } from "../packages/needs.ts";
 import type { Loaded } from "../store/loaded.ts";
 
 /** The warnings after which a part of the plugin cannot work. */
 const BREAKS = /^(path-missing|script-missing|script-not-executable|entry-missing|invalid-(hook|server|json|toml))$/;
 
-export function asFault(diagnostic: Diagnostic): Diagnostic {
-  return BREAKS.test(diagnostic.code) ? { ...diagnostic, severity: "error" } : diagnostic;
+/** A fault in a manifest that only another host reads stays a warning. */
+export function asFault(diagnostic: Diagnostic, { manifestFile }: Plugin): Diagnostic {
+  const manifest = MANIFEST_FILES.find((path) => `/${diagnostic.file}`.endsWith(`/${path}`));
+  return BREAKS.test(diagnostic.code) && (manifest ?? manifestFile) === manifestFile
+    ? { ...diagnostic, severity: "error" }
+    : diagnostic;
 }
 
 /** What a plugin needs of this machine, and does not find. */

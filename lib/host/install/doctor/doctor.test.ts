@@ -13,7 +13,7 @@ const summary = ({ problems }: DoctorReport) => problems.map(({ plugin, code }) 
 test("it names each fault with its mend, runs nothing, and sync repairs the files", async () => {
   const { host } = await installing({
     edited: saysOf("one"),
-    fine: guardOf(["touch ran"]),
+    fine: { ...guardOf(["touch ran"]), ".codex-plugin/plugin.json": { name: "fine", skills: "./absent" } },
     gone: {},
     keyless: manifestOf("keyless", { userConfig: { key: { type: "string", required: true, sensitive: true } } }),
     scriptless: guardOf(['sh "${CLAUDE_PLUGIN_ROOT}/absent.sh"']),

@@ -1,7 +1,7 @@
 import { hexOf } from "../../../format/digest.ts";
 import type { LockedPackages, LockedPlugin } from "../../../format/stored.ts";
-import { needsOf, packageNotices } from "../packages/needs.ts";
-import { isSame } from "../state/is-same.ts";
+import { keepPackages } from "../packages/keep-packages.ts";
+import { packageNotices } from "../packages/needs.ts";
 import { pluginFolder } from "../store/layout.ts";
 import type { Loaded } from "../store/loaded.ts";
 import { hasPackagesBeside, readFromStore, writeToStore } from "../store/store.ts";
@@ -19,7 +19,7 @@ export interface Kept {
 
 /**
  * Puts verified files in the store with their packages, and makes their lock record. `earlier` is what the scope had
- * locked: the same release keeps its packages, and another starts from them.
+ * locked, and is the origin itself when the release is only being restored.
  */
 export async function keepRelease(
   session: Session,
@@ -31,17 +31,7 @@ export async function keepRelease(
   const { home, lease } = session;
   const { release } = loaded.plugin;
   await lease.hold([hexOf(release)]);
-  const needs = needsOf(loaded);
-  let packages: LockedPackages | undefined;
-  let wasInstalled = false;
-  if (needs) {
-    const { installPackages, lockPackages } = await import("../packages/provide-packages.ts");
-    // Every edit of a linked plugin is a new release.
-    const isSameLink = origin.unpinned && isSame(packagesNamedBy(earlier), packagesNamedBy(loaded.plugin));
-    const same = earlier?.release === release || isSameLink ? earlier?.packages : undefined;
-    packages = same ?? (await lockPackages(session, id, release, needs, earlier?.packages));
-    wasInstalled = await installPackages(session, id, needs, packages);
-  }
+  const { packages, wasInstalled } = await keepPackages(session, id, loaded, earlier, origin === earlier);
   const locked = lockRecord(loaded, origin, packages);
   const folder = pluginFolder(home, id, locked);
   const isThere =
@@ -76,8 +66,4 @@ export function lockRecord({ plugin }: Loaded, origin: Origin, packages: LockedP
     requiredSettings: required.length > 0 ? required : undefined,
     packages,
   };
-}
-
-function packagesNamedBy(release: Pick<LockedPlugin, "capabilities"> | null): unknown {
-  return release?.capabilities.filter(({ kind }) => kind === "package");
 }

@@ -131,3 +131,23 @@ test("a package that needs one from git is refused, and git is never run", async
   await expect(host.install(["p"])).rejects.toMatchObject({ code: "packages-failed" });
   expect([existsSync(marker), await host.list()]).toEqual([false, []]);
 });
+
+test("a Claude Code plugin whose packages cannot be had comes without them, says so, and gets them by update", async () => {
+  const npm = await npmWithGreeting();
+  const onWarning = vi.fn();
+  const files = {
+    "package.json": { dependencies: { greeting: "2.0.0" } },
+    "index.js": 'console.log(require("greeting"));',
+  };
+  const { host } = await installing({ p: files }, { onWarning });
+  expect(await host.install(["p"])).toMatchObject([{ format: "claude", packages: [] }]);
+  expect([onWarning.mock.calls, (await host.doctor()).problems]).toMatchObject([
+    [[{ code: "packages-missing" }]],
+    [{ code: "packages-missing" }],
+  ]);
+
+  await npm.publish("greeting", "2.0.0", { "index.js": 'module.exports = "hello";' });
+  expect((await (await cloneOf(host)).sync({ frozen: true })).plugins).toMatchObject([{ packages: [] }]);
+  expect((await host.update("p", { yes: true })).moves).toHaveLength(1);
+  expect(run((await host.list())[0])).toBe("hello");
+});

@@ -1,11 +1,12 @@
 // Every command that moves or enables a plugin ends here, so none can skip the dependencies, the consent or the rollback.
 import { nameKey } from "../../../format/identity.ts";
-import type { Snapshot } from "../../../format/stored.ts";
+import type { LockedPlugin, Snapshot } from "../../../format/stored.ts";
 import { compareText } from "../../../format/text.ts";
 import type { Change, Move } from "../../types.ts";
 import { lastHad, withApproval } from "../consent/approval.ts";
 import { compareReleases, isSameVersion } from "../consent/compare.ts";
 import { ConsentError } from "../consent/consent-error.ts";
+import { settingState } from "../settings/values.ts";
 import { changeState } from "../state/change-state.ts";
 import { isSame } from "../state/is-same.ts";
 import {
@@ -18,6 +19,7 @@ import {
   type LockedEntry,
   type State,
 } from "../state/state.ts";
+import { readFromStore } from "../store/store.ts";
 import { dropOrphans, requireWhole, withDependencies } from "./graph.ts";
 import { bring, Overtaken, type Plan } from "./plan.ts";
 
@@ -55,11 +57,8 @@ export async function applyPlan(plan: Plan, terms: Terms): Promise<{ state: Stat
     if (!isLocked(entry)) continue;
     const before = earlierOf(plan, id);
     const had = before && lastHad(before);
-    const from = before?.locked?.release === entry.locked.release ? had?.locked : before?.locked;
-    if (
-      !before?.locked ||
-      (from && from.release !== entry.locked.release && (!from.unpinned || from === before.locked))
-    ) {
+    const from = before?.locked && isSameContent(before.locked, entry.locked) ? had?.locked : before?.locked;
+    if (!before?.locked || (from && !isSameContent(from, entry.locked) && (!from.unpinned || from === before.locked))) {
       const sameVersion = isSameVersion(from ? { locked: from } : null, entry);
       moves.push({
         id: entry.id,
@@ -69,10 +68,7 @@ export async function applyPlan(plan: Plan, terms: Terms): Promise<{ state: Stat
         sameVersion,
       });
     }
-    const hasMoved =
-      had &&
-      !had.locked.unpinned &&
-      !isSame([had.locked.release, had.locked.packages], [release.release, release.packages]);
+    const hasMoved = had && !had.locked.unpinned && !isSameContent(had.locked, release);
     const kept = hasMoved
       ? { ...entry, personal: { ...entry.personal, previous: previousOf(plan, id) } }
       : { ...entry };
@@ -110,6 +106,7 @@ export async function applyPlan(plan: Plan, terms: Terms): Promise<{ state: Stat
   };
   const after = await changeState(session, state.scope, commit, options);
   await placeLinkedPackages(plan);
+  warnOfSettings(plan);
   return { state: after, moves: moves.toSorted((a, b) => compareText(a.id, b.id)) };
 }
 
@@ -150,6 +147,10 @@ async function obtainConsent(plan: Plan, { approves, asksOfAll, yes }: Terms): P
   if (changes.length > 0 && (await confirm?.(changes)) !== true) throw new ConsentError(changes, confirm !== undefined);
 }
 
+function isSameContent(a: LockedPlugin, b: LockedPlugin): boolean {
+  return a.release === b.release && isSame(a.packages, b.packages);
+}
+
 function earlierOf({ state, renames }: Plan, id: string): Entry | undefined {
   return state.plugins.get(renames.get(id) ?? id);
 }
@@ -178,5 +179,18 @@ async function placeLinkedPackages({ session, draft, seen }: Plan): Promise<void
       import("../packages/place-packages.ts"),
     ]);
     placePackages(session.home, (await readLinked(session.folder, source ?? "")).root, packages);
+  }
+}
+
+/** A value may have been typed into the project file, or be one that the new release no longer takes. */
+function warnOfSettings({ session, draft, seen }: Plan): void {
+  for (const [id, locked] of seen) {
+    const entry = draft.get(id);
+    if (!entry?.wanted.enabled || !entry.wanted.settings) continue;
+    for (const setting of readFromStore(session.home, entry.id, locked)?.plugin.settings ?? []) {
+      const { key, fault } = settingState(entry, setting);
+      if (fault)
+        session.warn("invalid-setting", `${entry.id} does not run, since its setting ${key} has a wrong value.`, fault);
+    }
   }
 }

@@ -5,7 +5,7 @@ import { expect, test, vi } from "vitest";
 import { isPlugportError } from "../../../format/errors.ts";
 import { SETTING_TYPES } from "../../../format/model.ts";
 import { cloneOf, diagnosticsOf, heard, installing, manifestOf, saysOf, sharedFilesOf } from "../../../testing/host.ts";
-import { guardOf } from "../../../testing/repository.ts";
+import { guardOf, writeFiles } from "../../../testing/repository.ts";
 import { parseValue } from "./values.ts";
 
 const userConfig = {
@@ -84,6 +84,22 @@ test("a wrong key or value changes nothing", async () => {
   for (const settings of [{ units: "kelvin" }, { days: "8" }, { days: "" }, { api_key: " " }])
     await expect(host.enable("weather", { settings })).rejects.toMatchObject({ code: "invalid-setting" });
   expect(sharedFilesOf(host)).toEqual(before);
+});
+
+test("a value typed into the project file is read by its type, and a wrong one is pointed out", async () => {
+  const onWarning = vi.fn();
+  const { host, read } = await installing({ weather: WEATHER }, { onWarning });
+  await host.install(["weather"], { enable: true, settings: { days: 3, units: "metric" } });
+  writeFiles(host.project, {
+    "plugport.json": read("plugport.json").replace('"metric"', '" Imperial"').replace('"days": 3', '"days": "n/a"'),
+  });
+  await host.sync({ yes: true });
+  expect(onWarning.mock.calls).toMatchObject([[{ code: "invalid-setting", message: expect.stringContaining("days") }]]);
+  expect((await host.show("weather")).settings).toMatchObject([
+    {},
+    { value: "imperial", fault: null },
+    { fault: expect.stringContaining("a number") },
+  ]);
 });
 
 test("a setting reaches a shell as one word, and is never run", async () => {

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { PlugportError } from "../../../format/errors.ts";
+import { isPlugportError, PlugportError } from "../../../format/errors.ts";
 import type { Setting, SettingValue } from "../../../format/model.ts";
 import type { Personal, WantedPlugin } from "../../../format/stored.ts";
 import { quote, shellWord } from "../../../format/text.ts";
@@ -41,6 +41,26 @@ export function lookUp(
   ] as const;
   for (const [value, from] of places) if (value !== undefined) return [value, from];
   return null;
+}
+
+export function settingState(holder: Holder, setting: Setting): SettingState {
+  const [given, from] = lookUp(holder, setting.key, setting.sensitive) ?? [
+    null,
+    setting.default === null ? null : "default",
+  ];
+  const shown = (value: SettingValue | null, fault: string | null): SettingState => ({
+    ...setting,
+    value: setting.sensitive || from === "secrets" ? null : value,
+    from,
+    variable: variableOf(holder.id, setting.key),
+    fault,
+  });
+  try {
+    return shown(given === null ? setting.default : parseValue(holder.id, setting, given), null);
+  } catch (error) {
+    if (!isPlugportError(error)) throw error;
+    return shown(given, error.hint);
+  }
 }
 
 /** The values that a plugin runs with. Throws if one is missing or wrong. */

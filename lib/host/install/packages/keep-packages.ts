@@ -1,0 +1,42 @@
+import { isPlugportError } from "../../../format/errors.ts";
+import type { LockedPackages, LockedPlugin } from "../../../format/stored.ts";
+import type { Session } from "../fetch/session.ts";
+import { isSame } from "../state/is-same.ts";
+import type { Loaded } from "../store/loaded.ts";
+import { needsOf } from "./needs.ts";
+
+/** Makes the store hold a release's npm packages. The same release keeps those it had, and another starts from them. */
+export async function keepPackages(
+  session: Session,
+  id: string,
+  loaded: Loaded,
+  earlier: LockedPlugin | null,
+  isRestoring: boolean,
+): Promise<{ packages?: LockedPackages; wasInstalled: boolean }> {
+  const { plugin } = loaded;
+  const needs = needsOf(loaded);
+  // Such a plugin's package.json often serves its repository alone, and other hosts install the plugin without it.
+  const areOptional = plugin.format === "claude" && !earlier?.packages;
+  if (!needs || (areOptional && isRestoring)) return { wasInstalled: false };
+
+  const { installPackages, lockPackages } = await import("./provide-packages.ts");
+  // Every edit of a linked plugin is a new release.
+  const isSameLink = earlier?.unpinned && isSame(packagesNamedBy(earlier), packagesNamedBy(plugin));
+  const same = earlier?.release === plugin.release || isSameLink ? earlier?.packages : undefined;
+  try {
+    const packages = same ?? (await lockPackages(session, id, plugin.release, needs, earlier?.packages));
+    return { packages, wasInstalled: await installPackages(session, id, needs, packages) };
+  } catch (error) {
+    if (!areOptional || !isPlugportError(error) || error.code === "integrity-mismatch") throw error;
+    session.warn(
+      "packages-missing",
+      `${id} comes without its npm packages. ${error.message}`,
+      `To try again, run \`plugport update ${id}\`.`,
+    );
+    return { wasInstalled: false };
+  }
+}
+
+function packagesNamedBy({ capabilities }: Pick<LockedPlugin, "capabilities">): unknown {
+  return capabilities.filter(({ kind }) => kind === "package");
+}
