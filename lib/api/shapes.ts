@@ -91,8 +91,8 @@ export const heldPlugin = z.object({
   version: text.max(500),
   pinned: z.boolean().describe("It may not move, unless the request names another version."),
   dependency: z.boolean().describe("It is there only for others, and counts only while one of them needs it."),
-  dependencies: z.array(dependency.extend({ range: text.max(500).nullable() })),
-  renamedFrom: z.array(text).optional(),
+  dependencies: z.array(dependency.extend({ range: text.max(500).nullable() })).max(1000),
+  renamedFrom: z.array(text).max(100).optional(),
 }) satisfies z.ZodType<HeldPlugin>;
 
 export const resolution = z.object({

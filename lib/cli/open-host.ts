@@ -25,8 +25,8 @@ const STEPS: Record<Progress["step"], string> = {
   packages: "Installing the packages of",
 };
 
-export function isInteractive({ json }: CommonOptions): boolean {
-  return process.stdin.isTTY && process.stderr.isTTY && !json;
+function isInteractive(): boolean {
+  return process.stdin.isTTY && process.stderr.isTTY;
 }
 
 /** Runs the work with a host that shows its progress and, at a terminal, asks what it needs to know. */
@@ -34,7 +34,7 @@ export async function withHost<T>(flags: HostFlags, work: (host: Host) => Promis
   const host = await createHost({ registry: flags.registry, ...portsFor(flags) });
   try {
     return await work(host).catch(async (error: unknown) => {
-      if (errorCode(error) === "project-untrusted" && (await offerTrust(host, flags))) return work(host);
+      if (errorCode(error) === "project-untrusted" && (await offerTrust(host))) return work(host);
       throw error;
     });
   } catch (error) {
@@ -46,8 +46,8 @@ export async function withHost<T>(flags: HostFlags, work: (host: Host) => Promis
 }
 
 /** Asks once for each project: either answer is kept. True if the project is now trusted. */
-export async function offerTrust(host: Host, flags: HostFlags): Promise<boolean> {
-  if (!isInteractive(flags) || (await host.trustStatus()) !== "unset") return false;
+export async function offerTrust(host: Host): Promise<boolean> {
+  if (!isInteractive() || (await host.trustStatus()) !== "unset") return false;
   const plugins = await host.list();
   print(
     [
@@ -92,8 +92,8 @@ function portsFor(flags: HostFlags): HostOptions {
         (await shown(changes)) && (await (await import("./prompt.ts")).askYesOrNo("Let this run?")) === true;
   return {
     ...always,
-    ...((flags.yes === true || isInteractive(flags)) && { confirm }),
-    ...(isInteractive(flags) && { askSetting: askForSetting }),
+    ...((flags.yes === true || isInteractive()) && { confirm }),
+    ...(isInteractive() && { askSetting: askForSetting }),
   };
 }
 

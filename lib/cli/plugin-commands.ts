@@ -82,6 +82,7 @@ export function addPluginCommands(program: Command): void {
     .option("--only", "switch off the other components of the same kind")
     .addOption(set())
     .addOption(scope())
+    .option(...YES)
     .action(onDemand(async () => (await import("./commands/enable.ts")).enable));
   command("disable <id> [component...]", "stop a plugin, or only these components, and keep it installed", [
     "disable review",

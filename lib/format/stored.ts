@@ -33,6 +33,8 @@ export interface LockedPlugin extends PinnedRelease {
   renamedFrom?: string[];
   /** The options that have no default and must be given. */
   requiredSettings?: string[];
+  /** The options whose values do not belong in the project file. */
+  secretSettings?: string[];
   packages?: LockedPackages;
 }
 
@@ -59,7 +61,8 @@ export interface Personal {
   approval?: Snapshot;
   /** What a rollback returns to: the plugin, then the dependencies that it had. */
   previous?: Snapshot[];
-  secrets?: Record<string, SettingValue>;
+  /** They are given only to a plugin from where they were meant for. */
+  secrets?: { origin: string; values: Record<string, SettingValue> };
   /** The path that this user linked, and the release that the lockfile had when they last agreed to it. */
   developing?: { source: string; release: string };
   /** Its registry no longer listed it when last asked. */

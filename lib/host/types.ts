@@ -74,6 +74,10 @@ export interface InstalledPlugin {
   unlisted: boolean;
   /** It does not run until these have values. */
   missingSettings: string[];
+  /** The values in `plugport.json`, which an approval covers too. */
+  sharedSettings: Record<string, SettingValue>;
+  /** As `kind:name`, or `kind:*` for all of a kind that are not switched on by name. */
+  switchedOff: string[];
   path: string;
   capabilities: Capability[];
   /** The npm packages that are locked for it, as `name@version`. */
@@ -131,6 +135,8 @@ export interface Change {
 
 export interface Move {
   id: string;
+  /** Present if it was renamed. */
+  formerId?: string;
   scope: Scope;
   /** Null for a plugin that is new. */
   from: string | null;
@@ -161,6 +167,8 @@ export interface SyncResult {
   moves: Move[];
   /** The ids whose files were missing or damaged, and are now whole. */
   restored: string[];
+  /** What the project file has removed, disabled or switched since this user's last command. */
+  notices: string[];
 }
 
 export interface Problem extends Diagnostic {
@@ -232,7 +240,10 @@ export interface Host {
   /** Checks the installed files, and describes the plugin from them. */
   show(id: string, options?: InScope): Promise<PluginDetails>;
   /** Also approves the installed release. `dependencies` are those that had to be enabled or approved first. */
-  enable(id: string, options?: Configuration): Promise<InstalledPlugin & { dependencies: InstalledPlugin[] }>;
+  enable(
+    id: string,
+    options?: Configuration & Consenting,
+  ): Promise<InstalledPlugin & { dependencies: InstalledPlugin[] }>;
   disable(id: string, options?: InScope): Promise<InstalledPlugin>;
   /** `dependencies` went with it, since nothing else needs them. */
   uninstall(id: string, options?: InScope): Promise<{ id: string; dependencies: string[] }>;
@@ -240,7 +251,7 @@ export interface Host {
   /** Without an id, every plugin. */
   update(id?: string, options?: UpdateOptions): Promise<UpdateResult>;
   /** What `sync` would ask about, or else what `update` would change. The id may end in `@version`. */
-  diff(id?: string, options?: InScope): Promise<{ changes: Change[]; stays: Stay[] }>;
+  diff(id?: string, options?: InScope): Promise<{ changes: Change[]; stays: Stay[]; notices: string[] }>;
   /** Needs no network. */
   rollback(id: string, options?: Consenting): Promise<Move[]>;
   sync(options?: SyncOptions): Promise<SyncResult>;

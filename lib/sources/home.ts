@@ -5,3 +5,7 @@ import { join, resolve } from "node:path";
 export function plugportHome(): string {
   return resolve(process.env.PLUGPORT_HOME?.trim() || join(homedir(), ".plugport"));
 }
+
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=\/|$)/, () => homedir());
+}

@@ -4,9 +4,14 @@ import { changeView } from "../views/change.ts";
 import { staysView } from "../views/moves.ts";
 
 export async function diff(id: string | undefined, flags: HostFlags): Promise<void> {
-  present(flags, await withHost(flags, (host) => host.diff(id, { scope: flags.scope })), ({ changes, stays }) => [
-    ...changes.flatMap((change, at) => [...(at > 0 ? [""] : []), ...changeView(change, "everything")]),
-    ...staysView(stays),
-    ...(changes.length + stays.length === 0 ? ["Nothing would change."] : []),
-  ]);
+  present(
+    flags,
+    await withHost(flags, (host) => host.diff(id, { scope: flags.scope })),
+    ({ changes, stays, notices }) => [
+      ...changes.flatMap((change, at) => [...(at > 0 ? [""] : []), ...changeView(change, "everything")]),
+      ...staysView(stays),
+      ...notices,
+      ...(changes.length + stays.length + notices.length === 0 ? ["Nothing would change."] : []),
+    ],
+  );
 }

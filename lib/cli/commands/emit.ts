@@ -18,8 +18,7 @@ export async function emit(point: string, options: CommonOptions & { data: strin
   checkEvent(point, payload);
   const runtime = await withHost(options, async (host) => {
     const first = await host.start();
-    if (!first.diagnostics.some(({ code }) => code === "project-untrusted") || !(await offerTrust(host, options)))
-      return first;
+    if (!first.diagnostics.some(({ code }) => code === "project-untrusted") || !(await offerTrust(host))) return first;
     await first.close();
     return host.start();
   });

@@ -1,19 +1,17 @@
 import { CAPABILITY_WORDING } from "../../format/capability-wording.ts";
-import { plural } from "../../format/text.ts";
+import { plural, truncate } from "../../format/text.ts";
 import type { Capability, Change, FileChange } from "../../host/index.ts";
 import { bold, dim, styled, type Line, type Part } from "../terminal.ts";
 import { SAME_VERSION } from "./moves.ts";
 import { capabilityView, scopeOf } from "./plugin.ts";
 
-/** Of each file, when the user is asked. `diff` shows all. */
-const PATCH_LINES = 40;
 const SIGNS = { added: styled("green", "+"), removed: styled("red", "-"), changed: styled("yellow", "~") };
 
 export function changeView(change: Change, extent: "what-runs" | "everything"): Line[] {
   const { id, from, to, capabilities, packages, settings, files } = change;
   const isAll = extent === "everything";
   const shown = (files ?? []).filter(({ runs }) => isAll || runs);
-  const texts = (files?.length ?? 0) - shown.length;
+  const texts = (files ?? []).filter(({ runs }) => !isAll && !runs).map(({ path }) => path);
   const paths = new Set(shown.map(({ path }) => path));
   const declared = (sign: keyof typeof SIGNS, list: Capability[]): Line[] =>
     list
@@ -35,8 +33,10 @@ export function changeView(change: Change, extent: "what-runs" | "everything"): 
       SIGNS.changed,
       ` setting ${each.key}: ${valueOf(each.from)} → ${valueOf(each.to)}`,
     ]),
-    ...shown.flatMap((file) => fileView(file, isAll ? Infinity : PATCH_LINES, id)),
-    ...(texts > 0 ? [dim(`  and ${plural(texts, "other file")}, which \`plugport diff ${id}\` shows`)] : []),
+    ...shown.flatMap((file) => fileView(file)),
+    ...(texts.length > 0
+      ? [dim(`  and ${plural(texts.length, "other file")}: ${truncate(texts.join(", "), 200)}`)]
+      : []),
     ...(from === null && capabilities.added.length === 0 ? [dim("  It declares no hooks, servers or scripts.")] : []),
     ...(from !== null && files === null
       ? [dim("  The earlier release is not on this machine, so any of its files may have changed.")]
@@ -45,14 +45,12 @@ export function changeView(change: Change, extent: "what-runs" | "everything"): 
   ];
 }
 
-function fileView({ path, change, runs, patch }: FileChange, most: number, id: string): Line[] {
-  const rest = (patch?.length ?? 0) - most;
+function fileView({ path, change, runs, patch }: FileChange): Line[] {
   return [
     ["  ", SIGNS[change], ` ${path}`, dim(runs ? ` (${change}; it bears on what runs)` : ` (${change})`)],
     ...(patch ?? ["\\ It is not text, or too large to compare"])
-      .slice(0, most)
+
       .map((line) => ["      ", dim("│ "), patchLine(line)]),
-    ...(rest > 0 ? [dim(`      and ${plural(rest, "more line")}, which \`plugport diff ${id}\` shows`)] : []),
   ];
 }
 

@@ -12,9 +12,10 @@ export function movesView(moves: Move[], verb = "Updated"): Line[] {
     return [
       `${verb} `,
       bold(id),
+      move.formerId ? ` (was ${move.formerId})` : "",
       from === to ? ` ${to}` : ` ${from} → ${to}`,
       scopeOf(move),
-      sameVersion ? SAME_VERSION : "",
+      sameVersion && verb === "Updated" ? SAME_VERSION : "",
     ];
   });
 }

@@ -47,7 +47,16 @@ export function headingOf(verb: string, plugin: InstalledPlugin): Line {
 }
 
 export function pluginView(verb: string, plugin: InstalledPlugin): Line[] {
-  return [headingOf(verb, plugin), ...capabilitiesView(plugin.capabilities)];
+  const settings = Object.entries(plugin.sharedSettings).map(([key, value]) => [
+    dim("  setting "),
+    `${key}: ${JSON.stringify(value)}`,
+  ]);
+  return [
+    headingOf(verb, plugin),
+    ...capabilitiesView(plugin.capabilities),
+    ...settings,
+    ...(plugin.switchedOff.length > 0 ? [[dim("  switched off: "), plugin.switchedOff.join(", ")]] : []),
+  ];
 }
 
 /** The commands that these plugins are waiting for. */

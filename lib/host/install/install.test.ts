@@ -197,3 +197,13 @@ test("opening and listing write nothing", async () => {
   const host = await createHost({ project: scratch(), home });
   expect([await host.list(), await host.isTrusted(), existsSync(home)]).toEqual([[], false, false]);
 });
+
+test("install says when a pin holds a plugin back, and when it stops the user's own copy", async () => {
+  const onWarning = vi.fn();
+  const { host, release } = await installing({ p: {} }, { onWarning });
+  await host.install(["p"], { enable: true, scope: "user" });
+  await host.install(["p@1.0.0"]);
+  await release("p", "2.0.0");
+  await host.install(["p"]);
+  expect(onWarning.mock.calls.map(([{ code }]) => code)).toEqual(["overridden", "held-back"]);
+});

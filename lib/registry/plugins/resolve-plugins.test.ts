@@ -58,3 +58,19 @@ test("a bare name that two marketplaces list is refused with both", async () => 
     hint: expect.stringContaining("acme/lib, other/lib"),
   });
 });
+
+test("what a request says that it holds is limited", async () => {
+  const { anonymous } = await resolving({});
+  const holding = (id: string, more: object) => ({
+    id,
+    version: "1.0.0",
+    pinned: true,
+    dependency: false,
+    dependencies: [],
+    ...more,
+  });
+  const renamedFrom = Array.from({ length: 101 }, (_, n) => `acme/p${n}`);
+  expect(
+    (await anonymous("POST", "/resolve", { plugins: [], held: [holding("acme/p", { renamedFrom })] })).status,
+  ).toBe(400);
+});

@@ -1,6 +1,7 @@
 import { attempt } from "../../format/attempt.ts";
 import { dependenciesFirst, dependencyId } from "../../format/dependencies.ts";
 import { isPlugportError, PlugportError } from "../../format/errors.ts";
+import { groupBy } from "../../format/group-by.ts";
 import { nameKey, parsePluginRequest, splitId } from "../../format/identity.ts";
 import type { HeldPlugin, InstallSpec, Resolution } from "../../format/model.ts";
 import { compareVersions } from "../../format/range.ts";
@@ -106,15 +107,17 @@ export async function resolvePlugins(context: Context, requests: string[], held:
   };
   const chosen = await solveVersions(roots, catalog);
 
-  const formerIds = new Map<string, string[]>();
-  for (const [former, id] of todays) if (former !== id) formerIds.set(id, [...(formerIds.get(id) ?? []), former]);
+  const renames = groupBy(
+    [...todays].filter(([former, id]) => former !== id),
+    ([, id]) => id,
+  );
   const ordered = dependenciesFirst(chosen.keys(), (id) =>
     (chosen.get(id)?.dependencies ?? []).flatMap((dependency) => todays.get(dependencyId(dependency, id)) ?? []),
   );
   const resolution: Resolution = { specs: [], behind: [] };
   for (const id of ordered) {
     const release = chosen.get(id);
-    const renamedFrom = formerIds.get(id);
+    const renamedFrom = renames.get(id)?.map(([former]) => former);
     if (release && "archive" in release) resolution.specs.push(renamedFrom ? { ...release, renamedFrom } : release);
     if (!release || !isAsked.has(id) || isExact.has(id)) continue;
     const current = await specOf(id, null);

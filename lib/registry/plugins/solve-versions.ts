@@ -41,9 +41,20 @@ export async function solveVersions<Release extends { version: string }>(
   const chosen = new Map<string, Release>();
   const queue: Want[] = [];
   const wantsById = new Map<string, Want[]>();
-  let steps = 0;
+  let [steps, nextPause] = [0, STEPS_AT_ONCE];
+
+  function spend(count: number): void {
+    enforceLimit("resolverSteps", (steps += count), "Finding versions that agree");
+  }
+
+  function meets(version: string, want: Want): boolean {
+    spend(1);
+    if (want.version !== null) return version === want.version;
+    return want.range === null || inRange(version, want.range);
+  }
 
   function push(wants: Want[]): void {
+    spend(wants.length);
     for (const want of wants) {
       queue.push(want);
       const known = wantsById.get(want.id);
@@ -54,13 +65,16 @@ export async function solveVersions<Release extends { version: string }>(
 
   async function solveFrom(start: number, givesWay: boolean): Promise<DeadEnd | null> {
     for (let at = start, want = queue[at]; want; want = queue[++at]) {
-      enforceLimit("resolverSteps", ++steps, "Finding versions that agree");
-      if (steps % STEPS_AT_ONCE === 0) await yieldToRequests();
+      if (steps >= nextPause) {
+        await yieldToRequests();
+        nextPause = steps + STEPS_AT_ONCE;
+      }
       const wants = wantsById.get(want.id) ?? [];
       const earlier = chosen.get(want.id);
       if (!earlier) return choose(want, [...wants], at, givesWay);
-      if (!meets(earlier.version, want))
-        return { error: conflict(want, wants), refused: new Map([[want.id, [want]]]), dependants: new Set(want.chain) };
+      if (meets(earlier.version, want)) continue;
+      spend(wants.length);
+      return { error: conflict(want, wants), refused: new Map([[want.id, [want]]]), dependants: new Set(want.chain) };
     }
     return null;
   }
@@ -87,6 +101,7 @@ export async function solveVersions<Release extends { version: string }>(
       for (const dropped of queue.splice(length)) wantsById.get(dropped.id)?.pop();
       if (!deadEnd.refused.has(id) && !deadEnd.dependants.has(id)) return deadEnd;
       error = deadEnd.error;
+      spend(deadEnd.refused.size + deadEnd.dependants.size);
       for (const [other, by] of deadEnd.refused) refused.set(other, [...(refused.get(other) ?? []), ...by]);
       for (const dependant of deadEnd.dependants) dependants.add(dependant);
     }
@@ -104,11 +119,6 @@ export async function solveVersions<Release extends { version: string }>(
 
 export function describeWant({ id, version, range, chain, origin }: Want): string {
   return describeChain(chain, id, version ?? range) + (origin ? ` (${origin})` : "");
-}
-
-function meets(version: string, want: Want): boolean {
-  if (want.version !== null) return version === want.version;
-  return want.range === null || inRange(version, want.range);
 }
 
 function conflict({ id }: Want, wants: Want[]): PlugportError {

@@ -2,6 +2,7 @@ import npmConf from "@pnpm/npm-conf";
 import { getProxyForUrl } from "proxy-from-env";
 import registryAuthToken from "registry-auth-token";
 import type { NpmSource } from "../../format/source.ts";
+import { withoutOwnSecrets } from "../own-secrets.ts";
 import { isNamedHost, locationOf, mayLogIn, type SourcePolicy } from "../policy/source-policy.ts";
 
 /** One way to a package's registry, by this machine's npm configuration. */
@@ -16,12 +17,14 @@ export interface NpmRoute {
   proxyFor(url: string): string;
 }
 
+type Routes = [NpmRoute, NpmRoute | undefined];
+
 /** The route with no token, then the route with one, if there is one and the policy allows it. */
-export function planRoutes(
-  source: NpmSource,
-  policy: SourcePolicy | null,
-  skipsLocalNpmrc = false,
-): [NpmRoute, NpmRoute | undefined] {
+export function planRoutes(source: NpmSource, policy: SourcePolicy | null, skipsLocalNpmrc = false): Routes {
+  return withoutOwnSecrets(() => routesByConfiguration(source, policy, skipsLocalNpmrc));
+}
+
+function routesByConfiguration(source: NpmSource, policy: SourcePolicy | null, skipsLocalNpmrc: boolean): Routes {
   const { config } = npmConf({ global: skipsLocalNpmrc });
   const npmrc = new Proxy({ registry: "" }, { get: (_, key) => config.get(String(key)) });
   const texts = (key: string): string[] => [config.get(key)].flat().filter((value) => typeof value === "string");

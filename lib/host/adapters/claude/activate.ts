@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { Capability, Diagnostic } from "../../../format/model.ts";
 import { isUnreadableHooks } from "../../../format/plugin/hooks.ts";
-import type { Prompt } from "../../../format/plugin/read-prompt.ts";
 import type { Plugin } from "../../../format/plugin/read-plugin.ts";
+import type { Prompt } from "../../../format/plugin/read-prompt.ts";
 import type { Guard } from "../../runtime/dispatch.ts";
 import type { Processes } from "../../runtime/processes.ts";
 import type { LoadedPrompt } from "../../runtime/types.ts";

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { argumentsOf, environmentOf } from "../../../format/plugin/command-line.ts";
 import type { Hook } from "../../../format/plugin/hooks.ts";
+import { sharedEnvironment } from "../../../sources/own-secrets.ts";
 import type { Reply } from "../../runtime/dispatch.ts";
 import type { Command, Exit, Processes } from "../../runtime/processes.ts";
 import type { ToolCall } from "../../runtime/types.ts";
@@ -11,8 +12,6 @@ import { inHookWords } from "./tool-names.ts";
 import { expandVariables, placeVariables, variablesOf, type Places } from "./variables.ts";
 
 const DEFAULT_SECONDS = 600;
-/** Plugport's tokens, and other plugins' settings. */
-const NOT_INHERITED = /^(PLUGPORT_((ADMIN_)?TOKEN$|SETTING_)|CLAUDE_PLUGIN_OPTION_)/;
 const NO_OPINION: Reply = { verdict: "continue" };
 
 /** Runs one PreToolUse hook, if it matches. Throws when the hook fails, as opposed to saying no. */
@@ -50,11 +49,10 @@ function commandOf({ type, action }: Hook, places: Places): Omit<Command, "cwd" 
   if (type !== "command") throw new Error(`it is of type ${type}, and this host runs only command hooks`);
   if (command === null) throw new Error('it has no "command"');
   const expand = (text: string): string => expandVariables(text, places);
-  const inherited = Object.entries(process.env).filter(([name]) => !NOT_INHERITED.test(name));
   const own = Object.entries(environmentOf(action)).map(([name, value]) => [name, expand(value)]);
   const timeout = Number(action.get("timeout").value);
   const settings = {
-    env: { ...Object.fromEntries([...inherited, ...own]), ...variablesOf(places) },
+    env: { ...sharedEnvironment(), ...Object.fromEntries(own), ...variablesOf(places) },
     seconds: timeout > 0 ? timeout : DEFAULT_SECONDS,
   };
   if (action.get("args").exists)

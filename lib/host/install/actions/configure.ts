@@ -1,11 +1,11 @@
 import type { Configuration, PluginDetails } from "../../types.ts";
 import { withSettings } from "../settings/change-settings.ts";
 import { withSwitches } from "../settings/components.ts";
+import { changePlugin } from "../state/change-plugin.ts";
 import { locatePlugin, requireLocked } from "../state/find-plugin.ts";
 import { put } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { detailsOf, readInstalled } from "./show.ts";
-import { changePlugin } from "./withdraw.ts";
 
 export async function configurePlugin(
   workspace: Workspace,

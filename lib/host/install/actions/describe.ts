@@ -4,7 +4,7 @@ import { subjectOf } from "../../../format/validate/subject.ts";
 import type { InstalledPlugin } from "../../types.ts";
 import { isApproved } from "../consent/approval.ts";
 import { packageList } from "../packages/package-list.ts";
-import { lookUp } from "../settings/values.ts";
+import { lookUp, sharedSettingsOf } from "../settings/values.ts";
 import { linkedPath } from "../state/paths.ts";
 import { isLocked, type LockedEntry, type State } from "../state/state.ts";
 import { pluginFolder } from "../store/layout.ts";
@@ -32,7 +32,11 @@ export function describe(home: string, state: State, entry: LockedEntry, project
     present: existsSync(path),
     overridden: state.scope === "user" && project !== undefined && overrides(project, id),
     unlisted: personal.unlisted ?? false,
-    missingSettings: (locked.requiredSettings ?? []).filter((key) => lookUp(entry, key) === null),
+    missingSettings: (locked.requiredSettings ?? []).filter(
+      (key) => lookUp(entry, key, locked.secretSettings?.includes(key)) === null,
+    ),
+    sharedSettings: sharedSettingsOf(entry),
+    switchedOff: Object.entries(wanted.components ?? {}).flatMap(([name, isOn]) => (isOn ? [] : name)),
     path,
     capabilities,
     packages: packageList(locked.packages).map(({ label }) => label),

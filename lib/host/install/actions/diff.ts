@@ -3,6 +3,7 @@ import { nameKey } from "../../../format/identity.ts";
 import { exactVersion } from "../../../format/version.ts";
 import type { Change, Host, InScope } from "../../types.ts";
 import { lastHad } from "../consent/approval.ts";
+import { withdrawalsOf } from "../consent/withdrawals.ts";
 import { changesOf, completePlan } from "../plan/apply-plan.ts";
 import { planUpdate } from "../plan/plan-update.ts";
 import { bring, planning } from "../plan/plan.ts";
@@ -23,6 +24,9 @@ export async function diffPlugins(
   return planning(workspace, await scopeToUpdate(workspace, typed, options), async (plan) => {
     const { session, draft } = plan;
     const targets = targetsIn(plan.state, typed);
+    const notices = withdrawalsOf(plan.state).filter(
+      (notice) => typed === undefined || notice.includes(`${targets[0]?.id} `),
+    );
     // Both sides of a comparison must be in the store.
     await session.each(targets.filter(isLocked), (entry) => bring(plan, entry));
     if (version === null) {
@@ -31,7 +35,7 @@ export async function diffPlugins(
         (entry) => (entry.wanted.enabled ? (entry.personal.approval ?? null) : (lastHad(entry) ?? undefined)),
         differs,
       );
-      if (pulled.length > 0) return { changes: pulled, stays: [] };
+      if (pulled.length + notices.length > 0) return { changes: pulled, stays: [], notices };
     }
 
     const asked = targets.map((entry) => {
@@ -47,6 +51,6 @@ export async function diffPlugins(
     const stays = await planUpdate(plan, asked);
     await completePlan(plan);
     const changes = await changesOf(plan, (_, before) => (isLocked(before) ? snapshotOf(before) : null), differs);
-    return { changes, stays: version === null ? stays.filter(({ id }) => draft.has(nameKey(id))) : [] };
+    return { changes, notices, stays: version === null ? stays.filter(({ id }) => draft.has(nameKey(id))) : [] };
   });
 }

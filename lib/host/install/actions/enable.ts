@@ -1,10 +1,10 @@
 import { dependenciesFirst } from "../../../format/dependencies.ts";
 import { nameKey } from "../../../format/identity.ts";
-import type { Configuration, Host } from "../../types.ts";
+import type { Configuration, Consenting, Host } from "../../types.ts";
 import { isApproved } from "../consent/approval.ts";
 import { applyPlan, completePlan } from "../plan/apply-plan.ts";
 import { edgesOf } from "../plan/graph.ts";
-import { planAnswers, planClosure, planConfiguration } from "../plan/plan-enable.ts";
+import { approvedBy, planAnswers, planClosure, planConfiguration } from "../plan/plan-enable.ts";
 import { planning } from "../plan/plan.ts";
 import { findPlugin, locatePlugin, requireLocked } from "../state/find-plugin.ts";
 import { isLocked, requireTrust } from "../state/state.ts";
@@ -14,18 +14,20 @@ import { describe, describeAll } from "./describe.ts";
 export async function enablePlugin(
   workspace: Workspace,
   typed: string,
-  options: Configuration,
+  options: Configuration & Consenting,
 ): ReturnType<Host["enable"]> {
   const found = await locatePlugin(workspace, typed, options.scope);
   return planning(workspace, found.state, async (plan) => {
     requireTrust(plan.state);
     const { entry } = findPlugin([plan.state], typed);
     const id = nameKey(entry.id);
-    const approves = await planClosure(plan, [id], true);
+    const all = await planClosure(plan, [id], true);
     await completePlan(plan);
     planConfiguration(plan, id, options);
-    await planAnswers(plan, approves);
-    const { state } = await applyPlan(plan, { approves });
+    await planAnswers(plan, all);
+    // Switching a component on says nothing about a release that is waiting.
+    const named = Object.keys(options.components ?? {}).length > 0 ? [] : [id];
+    const { state } = await applyPlan(plan, { approves: approvedBy(plan, named, all), yes: options.yes });
 
     // Whatever this approved for the first time is given back, so that it can be shown.
     const isNew = (key: string): boolean => {

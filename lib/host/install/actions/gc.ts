@@ -4,13 +4,12 @@ import { hexOf } from "../../../format/digest.ts";
 import { errorCode, PlugportError } from "../../../format/errors.ts";
 import type { Snapshot } from "../../../format/stored.ts";
 import type { GcResult } from "../../types.ts";
-import { claimName, namesIn, withLock } from "../state/claims.ts";
-import { readIfThere } from "../state/commit.ts";
+import { namesIn, readIfThere, readJson } from "../disk.ts";
+import { claimName, withLock } from "../state/claims.ts";
 import { readLockedState, salvagePersonal } from "../state/read-state.ts";
 import type { State } from "../state/state.ts";
 import { filesOf, personalFolder, type Workspace } from "../state/workspace.ts";
-import { readJson } from "../store/file-list.ts";
-import { inStore, LEASES, PACKAGES, packagesKey, slotOf, SOURCES } from "../store/layout.ts";
+import { inStore, LEASES, PACKAGES, packagesKey, slotOf, NOTES } from "../store/layout.ts";
 import { heldBy, leasesIn } from "../store/lease.ts";
 import { pluginsIn } from "../store/store.ts";
 
@@ -31,7 +30,7 @@ export async function collectGarbage(workspace: Workspace, { dryRun = false }): 
     if (!dryRun) rmSync(bin, { recursive: true, force: true });
     return { path, name, bytes };
   });
-  if (!dryRun) dropSourceNotes(home);
+  if (!dryRun) dropNotes(home);
   return { removed, bytes: removed.reduce((sum, { bytes }) => sum + bytes, 0) };
 }
 
@@ -105,10 +104,10 @@ function moveToBin(path: string, bin: string): boolean {
   }
 }
 
-function dropSourceNotes(home: string): void {
+function dropNotes(home: string): void {
   const releases = new Set(namesIn(inStore(home)).map((slot) => slot.split("+")[0]));
-  for (const name of namesIn(inStore(home, SOURCES))) {
-    const note = inStore(home, SOURCES, name);
+  for (const name of namesIn(inStore(home, NOTES))) {
+    const note = inStore(home, NOTES, name);
     if (!releases.has(hexOf(readJson(note).get("release").text ?? ""))) rmSync(note, { force: true });
   }
 }

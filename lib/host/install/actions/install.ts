@@ -4,7 +4,7 @@ import { errorCode, isPlugportError, PlugportError } from "../../../format/error
 import { parsePluginRequest } from "../../../format/identity.ts";
 import type { InstalledPlugin, InstallOptions } from "../../types.ts";
 import { applyPlan, completePlan } from "../plan/apply-plan.ts";
-import { planAnswers, planClosure, planConfiguration } from "../plan/plan-enable.ts";
+import { approvedBy, planAnswers, planClosure, planConfiguration } from "../plan/plan-enable.ts";
 import { planDependencies, planRegistry } from "../plan/plan-registry.ts";
 import { planning, type Plan } from "../plan/plan.ts";
 import { readState } from "../state/read-state.ts";
@@ -42,7 +42,8 @@ export async function installPlugins(
     await completePlan(plan);
     planConfiguration(plan, asked[0] ?? "", { settings });
     if (enable) await planAnswers(plan, all);
-    const { state } = await applyPlan(plan, { approves: enable ? all : undefined, yes });
+    const { state } = await applyPlan(plan, { approves: enable ? approvedBy(plan, asked, all) : undefined, yes });
+    if (scope === "project") await warnOfOverrides(plan, all);
     return describeAll(workspace.home, state, all);
   });
 }
@@ -59,8 +60,23 @@ async function planSpecs(plan: Plan, specs: string[], base: string): Promise<str
     ids.set(spec, await (await import("../plan/plan-direct.ts")).planNewSource(plan, spec, base)),
   );
   const answers = listed.length > 0 ? await planRegistry(plan, session.registries.usual(), requests, true) : [];
-  for (const [at, { id }] of answers.entries()) ids.set(listed[at], id);
+  for (const [at, { id, current }] of answers.entries()) {
+    ids.set(listed[at], id);
+    const { wanted, locked } = plan.draft.get(id) ?? {};
+    const hint = wanted?.version
+      ? `To move it, run \`plugport update ${id} --latest\`.`
+      : "A plugin that needs it asks for an earlier one.";
+    if (current) session.warn("held-back", `${id} stays at ${locked?.version}, though ${current} is current.`, hint);
+  }
   return specs.flatMap((spec) => ids.get(spec) ?? []);
+}
+
+async function warnOfOverrides({ session, state, draft }: Plan, ids: Set<string>): Promise<void> {
+  for (const [id, { wanted }] of (await readState(session, "user")).plugins) {
+    if (!wanted.enabled || !ids.has(id) || state.plugins.has(id) || draft.get(id)?.wanted.enabled) continue;
+    const message = `The project's ${id} is disabled, and counts in place of your own, which no longer runs here.`;
+    session.warn("overridden", message, `Run \`plugport enable ${id}\`.`);
+  }
 }
 
 function withPathHint(error: unknown, specs: string[], base: string): unknown {

@@ -30,7 +30,7 @@ export async function showPlugin(workspace: Workspace, id: string, { scope }: In
 /** The locked release from the store, or a link's folder as it is now. */
 export async function readInstalled(home: string, state: State, { id, locked }: LockedEntry): Promise<Loaded> {
   if (!locked.unpinned) return loadPlugin(home, id, locked);
-  return (await import("../fetch/read-linked.ts")).readLinked(state.files.folder, locked.source ?? "");
+  return (await import("../fetch/read-linked.ts")).readLinked(state.files.folder, locked.source ?? "", id);
 }
 
 /** Capabilities come from the files, since anyone can edit a lockfile. */

@@ -200,3 +200,13 @@ test("sync repairs changed and missing files, in both scopes", async () => {
   expect((await host.sync()).restored).toEqual(["acme/p", "acme/q"]);
   expect(await heard(host)).toEqual(["q", "p"]);
 });
+
+test("a release that its registry no longer serves is named, with a way out", async () => {
+  const { host, registry, upstream } = await fromGit();
+  await registry.operator("DELETE", "/marketplaces/acme");
+  await expect((await cloneOf(host)).sync()).rejects.toMatchObject({
+    message: `${registry.url} does not serve acme/p@1.0.0.`,
+    hint: expect.stringMatching(/uninstall acme\/p.*git-subdir/),
+  });
+  expect(upstream.requests).toEqual([]);
+});

@@ -5,6 +5,7 @@ import type { LockedPlugin } from "../../../format/stored.ts";
 import { compareText, plural, quote } from "../../../format/text.ts";
 import type { SyncOptions, SyncResult } from "../../types.ts";
 import { capabilityKey, difference } from "../consent/compare.ts";
+import { withdrawalsOf } from "../consent/withdrawals.ts";
 import { applyPlan, completePlan } from "../plan/apply-plan.ts";
 import { breachesOf } from "../plan/graph.ts";
 import { planAnswers } from "../plan/plan-enable.ts";
@@ -34,19 +35,13 @@ export async function syncPlugins(workspace: Workspace, options: SyncOptions): P
       "Run it in the project's folder, and check that both files are committed.",
     );
   }
-  const result: SyncResult = { plugins: [], moves: [], restored: [] };
+  const result: SyncResult = { plugins: [], moves: [], restored: [], notices: [] };
   for (const state of states) {
-    const { plugins, moves, restored } = await planning(
-      workspace,
-      state,
-      (plan) => syncScope(plan, options),
-      options.offline,
-    );
-    Object.assign(result, {
-      plugins: [...result.plugins, ...plugins],
-      moves: [...result.moves, ...moves],
-      restored: [...result.restored, ...restored],
-    });
+    const own = await planning(workspace, state, (plan) => syncScope(plan, options), options.offline);
+    result.plugins.push(...own.plugins);
+    result.moves.push(...own.moves);
+    result.restored.push(...own.restored);
+    result.notices.push(...own.notices);
   }
   return result;
 }
@@ -85,13 +80,19 @@ async function syncScope(plan: Plan, { frozen = false, yes }: SyncOptions): Prom
   const ids = (): string[] => [...draft.keys()].toSorted(compareText);
   const restored = agreed.filter(({ id }) => plan.written.has(nameKey(id))).map(({ id }) => id);
   if (!state.trusted) {
-    // This is how `gc` learns of the project.
-    await changeState(session, state.scope, () => {}, { known: state, personalOnly: true });
-    return { plugins: describeAll(session.home, state, ids()), moves: [], restored };
+    // This is how `gc` learns of the project. A damaged record stays so until the user has said again whether to trust.
+    if (state.damage.length === 0)
+      await changeState(session, state.scope, () => {}, { known: state, personalOnly: true });
+    return { plugins: describeAll(session.home, state, ids()), moves: [], restored, notices: [] };
   }
   if (!frozen) await planAnswers(plan, ids());
   const applied = await applyPlan(plan, { yes, sharedFiles: frozen ? "untouched" : "tidied" });
-  return { plugins: describeAll(session.home, applied.state, ids()), moves: applied.moves, restored };
+  return {
+    plugins: describeAll(session.home, applied.state, ids()),
+    moves: applied.moves,
+    restored,
+    notices: withdrawalsOf(state),
+  };
 }
 
 /** A record that lacks only its origin takes it from the lockfile, and keeps its release. */

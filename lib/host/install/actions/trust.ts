@@ -4,6 +4,7 @@ import { nameKey } from "../../../format/identity.ts";
 import type { LockedPlugin, Personal } from "../../../format/stored.ts";
 import type { InstalledPlugin } from "../../types.ts";
 import { withApproval } from "../consent/approval.ts";
+import { placeLinkedPackages } from "../plan/after-commit.ts";
 import { bring, Overtaken, planning } from "../plan/plan.ts";
 import { changeState } from "../state/change-state.ts";
 import { isSame } from "../state/is-same.ts";
@@ -36,7 +37,9 @@ export async function trustProject(workspace: Workspace): Promise<InstalledPlugi
           return describe(workspace.home, state, { ...approved, locked: real ?? entry.locked });
         });
       };
-      return changeState(workspace, "project", approve, { known: plan.state, personalOnly: true });
+      const plugins = await changeState(workspace, "project", approve, { known: plan.state, personalOnly: true });
+      await placeLinkedPackages(plan);
+      return plugins;
     },
     offline,
   );

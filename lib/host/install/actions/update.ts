@@ -5,6 +5,7 @@ import { applyPlan, completePlan } from "../plan/apply-plan.ts";
 import { planUpdate } from "../plan/plan-update.ts";
 import { planning } from "../plan/plan.ts";
 import { findPlugin } from "../state/find-plugin.ts";
+import { isRemote } from "../state/origin.ts";
 import { readStates } from "../state/read-state.ts";
 import { put, requireTrust, type Entry, type State } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
@@ -44,7 +45,7 @@ export function targetsIn(state: State, typed: string | undefined): Entry[] {
 
 function withoutPin(entry: Entry): Entry {
   const { source } = entry.wanted;
-  const remote = source !== undefined && /^(github:|git\+|git-subdir\+|npm:)/.test(source) ? parseSource(source) : null;
+  const remote = source !== undefined && isRemote(source) ? parseSource(source) : null;
   // A branch is followed already, and only a look-up could tell it from a tag.
   const isNumbered = remote && "ref" in remote && /^[0-9a-f]{40}$|\d+\.\d+|^v\d+$/.test(remote.ref ?? "");
   return {

@@ -3,9 +3,9 @@ import { PlugportError } from "../../../format/errors.ts";
 import { nameKey } from "../../../format/identity.ts";
 import type { Host, InScope, InstalledPlugin } from "../../types.ts";
 import { dependantsOf, dropOrphans } from "../plan/graph.ts";
-import { changeState } from "../state/change-state.ts";
-import { findPlugin, locatePlugin, requireLocked } from "../state/find-plugin.ts";
-import { put, requireReadable, requireTrust, type Entry, type State } from "../state/state.ts";
+import { changePlugin } from "../state/change-plugin.ts";
+import { requireLocked } from "../state/find-plugin.ts";
+import { put, type Entry } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { describe } from "./describe.ts";
 
@@ -29,22 +29,6 @@ export function uninstallPlugin(workspace: Workspace, typed: string, options: In
     plugins.delete(nameKey(entry.id));
     return { id: entry.id, dependencies: dropOrphans(plugins) };
   });
-}
-
-/** For a change to one plugin that is worked out under the lock. */
-export async function changePlugin<T>(
-  workspace: Workspace,
-  typed: string,
-  { scope }: InScope,
-  change: (state: State, entry: Entry) => T,
-): Promise<T> {
-  const { state: known } = await locatePlugin(workspace, typed, scope);
-  const apply = (state: State): T => {
-    requireTrust(state);
-    requireReadable(state);
-    return change(state, findPlugin([state], typed).entry);
-  };
-  return changeState(workspace, known.scope, apply, { known });
 }
 
 function refuseIfNeeded({ id }: Entry, command: string, dependants: Entry[]): void {

@@ -22,6 +22,11 @@ export function withApproval(entry: LockedEntry, seen: LockedPlugin = entry.lock
   return { ...entry, personal: { ...personal, approval, developing } };
 }
 
+/** Whether the user made this link, and nobody else has moved its record in the lockfile since. */
+export function isDeveloping({ locked, personal: { developing } }: Entry): boolean {
+  return developing !== undefined && developing.source === locked?.source && developing.release === locked.release;
+}
+
 /** The plugin as this user last had it, whatever a pull has brought since. */
 export function lastHad(entry: Entry): Snapshot | null {
   const { wanted, locked, personal } = entry;

@@ -4,6 +4,7 @@ import type { Snapshot } from "../../../format/stored.ts";
 import { compareText } from "../../../format/text.ts";
 import type { Change, FileChange, Scope } from "../../types.ts";
 import { packageList } from "../packages/package-list.ts";
+import { sharedSettingsOf } from "../settings/values.ts";
 import { isSame } from "../state/is-same.ts";
 import type { Loaded } from "../store/loaded.ts";
 import { readFromStore } from "../store/store.ts";
@@ -24,7 +25,7 @@ export function compareReleases(home: string, scope: Scope, before: Snapshot | n
     packageList(after.locked.packages),
     (each) => `${each.label} ${each.integrity}`,
   );
-  const [was, is] = [before?.wanted.settings ?? {}, after.wanted.settings ?? {}];
+  const [was, is] = [before ? sharedSettingsOf(before) : {}, sharedSettingsOf(after)];
   const settings = Object.keys({ ...was, ...is })
     .filter((key) => !isSame(was[key], is[key]))
     .map((key) => ({ key, from: was[key] ?? null, to: is[key] ?? null }));

@@ -175,3 +175,46 @@ test("rolling back to a release that was never approved asks", async () => {
   await host.install(["p"], { enable: true });
   await expect(host.rollback("p")).rejects.toMatchObject(REQUIRED);
 });
+
+test("enabling one plugin does not approve a change to another that already runs", async () => {
+  const { host, release } = await installing({
+    lib: saysOf("one"),
+    app: manifestOf("app", { dependencies: ["lib@2"] }),
+  });
+  await host.install(["lib"], { enable: true });
+  await release("lib", "2.0.0", saysOf("two"));
+  await expect(host.install(["app"], { enable: true })).rejects.toMatchObject({
+    ...REQUIRED,
+    changes: [{ id: "acme/lib" }],
+  });
+
+  const colleague = await cloneOf(host);
+  await colleague.trust();
+  await colleague.sync();
+  await host.install(["app"], { yes: true });
+  pull(host, colleague);
+  await expect(colleague.enable("app")).rejects.toMatchObject(REQUIRED);
+  await expect(colleague.enable("lib", { components: { "hook:*": true } })).rejects.toMatchObject(REQUIRED);
+  expect(await heard(colleague)).toEqual(["one"]);
+});
+
+test("a pull that removes, disables or switches off a guard is told of, once", async () => {
+  const { host } = await installing({ a: saysOf("a"), b: saysOf("b"), c: saysOf("c") });
+  await host.install(["a", "b", "c"], { enable: true });
+  const colleague = await cloneOf(host);
+  await colleague.trust();
+  await host.uninstall("a@acme");
+  await host.disable("b");
+  await host.configure("c", { components: { "hook:PreToolUse": false } });
+  pull(host, colleague);
+  const notices = [
+    /^acme\/a is no longer/,
+    /^acme\/b is now disabled/,
+    /^hook:PreToolUse of acme\/c is now switched off/,
+  ].map((each) => expect.stringMatching(each));
+  expect([await colleague.diff(), await colleague.sync({ frozen: true }), await colleague.sync()]).toMatchObject([
+    { notices },
+    { notices },
+    { notices: [] },
+  ]);
+});

@@ -7,7 +7,7 @@ import { isLocked, type Entry, type LockedEntry, type State } from "../state/sta
 import { pluginFolder } from "../store/layout.ts";
 import type { Loaded } from "../store/loaded.ts";
 import { loadPlugin, readFromStore } from "../store/store.ts";
-import { isApproved } from "./approval.ts";
+import { isApproved, isDeveloping } from "./approval.ts";
 import { changedFiles } from "./compare.ts";
 
 export interface Approved {
@@ -35,7 +35,7 @@ export async function loadApproved(
   const notApproved = new PlugportError(
     "not-approved",
     `You have not approved what ${id} runs.`,
-    "Run `plugport sync`, which shows it and asks.",
+    state.trusted ? "Run `plugport sync`, which shows it and asks." : "Run `plugport trust yes`.",
   );
   if (!approval) throw notApproved;
 
@@ -43,7 +43,7 @@ export async function loadApproved(
   if (isCurrent && entry.locked.unpinned) {
     const linked = await (
       await import("../fetch/read-linked.ts")
-    ).readLinked(state.files.folder, entry.locked.source ?? "");
+    ).readLinked(state.files.folder, entry.locked.source ?? "", id);
     onRead(linked.plugin.capabilities);
     if (coversFolder(home, entry, approval, linked))
       return { plugin: linked.plugin, root: linked.root, approval, warning: null };
@@ -66,14 +66,9 @@ export async function loadApproved(
   return { plugin, root: pluginFolder(home, approval.id, approval.locked), approval, warning };
 }
 
-/** Text is always live. So is code for the user who made the link, until someone else moves the lockfile. */
-function coversFolder(
-  home: string,
-  { locked, personal: { developing } }: LockedEntry,
-  approval: Snapshot,
-  linked: Loaded,
-): boolean {
-  const isDeveloper = developing?.source === locked.source && developing.release === locked.release;
+/** Text is always live. So is code for the user who is developing it. */
+function coversFolder(home: string, entry: LockedEntry, approval: Snapshot, linked: Loaded): boolean {
+  const isDeveloper = isDeveloping(entry);
   const declared = ({ capabilities }: { capabilities: Capability[] }): Capability[] =>
     capabilities.filter(({ kind }) => !isDeveloper || kind !== "script");
   if (!isSame(declared(approval.locked), declared(linked.plugin))) return false;

@@ -36,7 +36,7 @@ test("it names each fault with its mend, runs nothing, and sync repairs the file
     { plugin: "acme/gone", code: "not-in-store", hint: "Run `plugport sync`." },
     {
       plugin: "acme/keyless",
-      hint: expect.stringMatching(/config acme\/keyless key.*PLUGPORT_SETTING_ACME_KEYLESS_KEY/),
+      hint: expect.stringMatching(/config acme\/keyless key.*PLUGPORT_SETTING_ACME_KEYLESS__KEY/),
     },
     { plugin: "acme/scriptless", code: "script-missing", hint: expect.stringContaining("publisher") },
     { plugin: "acme/toolless", hint: "Install no-such-interpreter.", file: "run" },

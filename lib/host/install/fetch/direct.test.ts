@@ -247,3 +247,24 @@ test("an embedder's kind is pinned, verified and cached like any other", async (
   [revision, path] = [3, "../escape"];
   await expect(host.update()).rejects.toMatchObject({ code: "unsafe-path" });
 });
+
+test("one npm version from two registries is not taken for one content", async () => {
+  const home = folderOf({});
+  for (const word of ["one", "two"]) {
+    const npm = await serveNpm();
+    await npm.publish("p", "1.0.0", { ...PLUGIN, ...saysOf(word) });
+    homeWith({ ".npmrc": `registry=${npm.url}` });
+    const host = await alone({ home });
+    await host.install(["npm:p@1.0.0"], { enable: true });
+    expect(await heard(host)).toEqual([word]);
+  }
+});
+
+test("a plugin can be linked into its own folder, and sync does not ask its author about their edits", async () => {
+  const host = await alone({ project: folderOf(PLUGIN) });
+  await host.install(["."], { enable: true });
+  expect((await host.update()).moves).toEqual([]);
+  writeFiles(host.project, saysOf("two"));
+  await host.sync({ frozen: true });
+  expect(await heard(host)).toEqual(["two"]);
+});

@@ -1,11 +1,10 @@
 // Git, npm and embedders' sources. A loose source is pinned first, and only a pin that the store has not met is fetched.
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { Diagnostics } from "../../../format/diagnostics.ts";
-import { hexOf, sha256 } from "../../../format/digest.ts";
+import { hexOf } from "../../../format/digest.ts";
 import { errorMessage, isPlugportError, PlugportError } from "../../../format/errors.ts";
 import { validateInstallSpec } from "../../../format/json/validators.js";
 import { requireFolder } from "../../../format/marketplace/read-entry.ts";
-import { formatSource, hideLogin, parseSource, sourceOrigin, type RemoteSource } from "../../../format/source.ts";
+import { formatSource, hideLogin, parseSource, type RemoteSource } from "../../../format/source.ts";
 import { quote } from "../../../format/text.ts";
 import { collectFiles } from "../../../format/tree/collect-files.ts";
 import type { PluginFiles } from "../../../format/tree/files.ts";
@@ -13,9 +12,9 @@ import { memoryTree } from "../../../format/tree/memory-tree.ts";
 import { createAdmission } from "../../../format/tree/paths.ts";
 import { arrival } from "../../../sources/upstream.ts";
 import type { SourceKind } from "../../types.ts";
-import { readJson } from "../store/file-list.ts";
-import { inStore, SOURCES } from "../store/layout.ts";
+import { isRemote } from "../state/origin.ts";
 import type { Loaded } from "../store/loaded.ts";
+import { readNote, writeNote } from "../store/notes.ts";
 import { findInStore } from "../store/store.ts";
 import { lockRecord } from "./keep-release.ts";
 import { directVersion, readDirect, type DirectPlace } from "./read-direct.ts";
@@ -25,6 +24,8 @@ export interface PinnedSource {
   /** As the project file records it: in the grammar's own words, and with no login. */
   requested: string;
   pinned: string;
+  /** An npm version names one content only within one registry. */
+  registry?: string;
   /** Whether it is meant to move, as a branch is and a tag is not. */
   follows: boolean;
   open: <T>(work: (place: DirectPlace) => Promise<T>) => Promise<T>;
@@ -46,6 +47,7 @@ export async function pinSource(session: Session, typed: string): Promise<Pinned
   return {
     requested: formatSource(source),
     pinned: formatSource(exact),
+    registry: source.kind === "npm" ? await session.npmRegistryOf(source) : undefined,
     follows,
     open: (work) => openRemote(session, exact, id, work),
   };
@@ -54,11 +56,10 @@ export async function pinSource(session: Session, typed: string): Promise<Pinned
 /** The plugin at a pin, from the store if it has been read before. */
 export async function readPinned(
   session: Session,
-  { pinned, open }: PinnedSource,
+  { pinned, registry, open }: PinnedSource,
 ): Promise<Loaded & { folder?: string }> {
   const { home, lease } = session;
-  const note = inStore(home, SOURCES, sha256(pinned));
-  const known = readJson(note).value;
+  const known = readNote(home, [pinned, registry]).value;
   if (validateInstallSpec(known)) {
     await lease.hold([hexOf(known.release)]);
     const stored = findInStore(home, known.id, known, "");
@@ -67,19 +68,13 @@ export async function readPinned(
   session.report("fetching", pinned);
   const loaded = await open(readDirect);
   const record = lockRecord(loaded, { version: directVersion(loaded.plugin, null), source: pinned }, undefined);
-  const staged = lease.stagingPath();
-  writeFileSync(
-    staged,
-    JSON.stringify({
-      ...record,
-      id: `direct/${loaded.plugin.name}`,
-      archive: "",
-      trust: "community",
-      status: "active",
-    }),
-  );
-  mkdirSync(inStore(home, SOURCES), { recursive: true });
-  renameSync(staged, note);
+  writeNote(home, lease, [pinned, registry], {
+    ...record,
+    id: `direct/${loaded.plugin.name}`,
+    archive: "",
+    trust: "community",
+    status: "active",
+  });
   return loaded;
 }
 
@@ -91,19 +86,8 @@ export function fetchPinned(session: Session, pinned: string): Promise<PluginFil
   return kind ? openCustom(kind, pinned, collect) : pinSource(session, pinned).then(({ open }) => open(collect));
 }
 
-/** The same for every ref and version of one repository folder or package. */
-export function originOf(session: Session, source: string): string {
-  return (
-    kindOf(session, source)?.prefix ??
-    (/^[./~]/.test(source) || !KNOWN.test(source) ? source : sourceOrigin(parseSource(source)))
-  );
-}
-
-const KNOWN =
-  /^(github:|git\+|git-subdir\+|npm:|(https?|ssh|git|file):\/\/|\w[\w.-]*@\w[\w.-]*:|(www\.)?github\.com\/)/i;
-
 function remoteSource(typed: string): RemoteSource {
-  const source = KNOWN.test(typed) ? parseSource(typed) : null;
+  const source = isRemote(typed) ? parseSource(typed) : null;
   if (source?.kind === "git" || source?.kind === "npm") return source;
   throw new PlugportError(
     "invalid-source",

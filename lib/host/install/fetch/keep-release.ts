@@ -1,4 +1,5 @@
 import { hexOf } from "../../../format/digest.ts";
+import type { Setting } from "../../../format/model.ts";
 import type { LockedPackages, LockedPlugin } from "../../../format/stored.ts";
 import { keepPackages } from "../packages/keep-packages.ts";
 import { packageNotices } from "../packages/needs.ts";
@@ -48,7 +49,8 @@ export async function keepRelease(
 export function lockRecord({ plugin }: Loaded, origin: Origin, packages: LockedPackages | undefined): LockedPlugin {
   const { version, source, registry, requested, unpinned, renamedFrom } = origin;
   const { declaredVersion, format, release, digest, entry, dependencies, capabilities, settings } = plugin;
-  const required = settings.filter((setting) => setting.required && setting.default === null).map(({ key }) => key);
+  const keysWhere = (test: (setting: Setting) => boolean): string[] | undefined =>
+    settings.some(test) ? settings.filter(test).map(({ key }) => key) : undefined;
   return {
     version,
     registry,
@@ -63,7 +65,8 @@ export function lockRecord({ plugin }: Loaded, origin: Origin, packages: LockedP
     entry,
     dependencies,
     capabilities,
-    requiredSettings: required.length > 0 ? required : undefined,
+    requiredSettings: keysWhere((setting) => setting.required && setting.default === null),
+    secretSettings: keysWhere(({ sensitive }) => sensitive),
     packages,
   };
 }

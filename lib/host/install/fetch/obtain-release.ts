@@ -57,7 +57,15 @@ async function fetchRelease(session: Session, id: string, pinned: LockedPlugin):
 
   const own = await attempt(() => fromRegistry(session.registries.at(registry)));
   if (!isPlugportError(own)) return own;
-  if (!isUnreachable(own)) throw own;
+  if (own.code === "archive-not-found") {
+    const orElse = source === null ? "" : `, and install it from ${source} if you still want it`;
+    const hint = `If it is private, set PLUGPORT_REGISTRY and PLUGPORT_TOKEN. If it was removed, run \`plugport uninstall ${id}\`${orElse}.`;
+    throw new PlugportError(own.code, `${registry} does not serve ${id}@${version}.`, hint);
+  }
+  if (!isUnreachable(own))
+    throw own.message.includes(id)
+      ? own
+      : new PlugportError(own.code, `${id}@${version} could not be fetched. ${own.message}`, own.hint);
   const instead = (where: string): void =>
     session.warn(
       "registry-unreachable",

@@ -1,8 +1,9 @@
 import { realpathSync, statSync } from "node:fs";
-import { basename, dirname } from "node:path";
+import { basename, dirname, relative } from "node:path";
 import { errorCode, PlugportError } from "../../../format/errors.ts";
 import { MANIFEST_FILES } from "../../../format/plugin/fields.ts";
 import { quote } from "../../../format/text.ts";
+import type { Tree } from "../../../format/tree/tree.ts";
 import { subjectOf } from "../../../format/validate/subject.ts";
 import { openWorkingTree } from "../../../sources/working-tree.ts";
 import { linkedPath } from "../state/paths.ts";
@@ -11,16 +12,17 @@ import { holdsAny, readDirect } from "./read-direct.ts";
 
 const BY_LAYOUT = ["skills", "commands", "agents", "hooks/hooks.json", ".mcp.json", "SKILL.md", "output-styles"];
 
-/** Reads a path as it is now. `root` is the folder that the plugin runs from. */
-export async function readLinked(from: string, source: string): Promise<Loaded & { root: string }> {
-  const path = realPath(from, source);
+/** Reads a path as it is now. `id` is given once it is installed, and `root` is the folder that it runs from. */
+export async function readLinked(from: string, source: string, id?: string): Promise<Loaded & { root: string }> {
+  const path = realPath(from, source, id);
   const subject = subjectOf(path, statSync(path).isDirectory(), false);
   if (subject.kind === "component") {
     const hint = "Give the plugin's folder, or its plugin.json.";
     throw new PlugportError("not-a-plugin", `${quote(source)} is not a plugin's manifest.`, hint);
   }
   const root = subject.folder;
-  const { tree, start } = await openWorkingTree(root);
+  const working = await openWorkingTree(root);
+  const [tree, start] = [withoutProjectFiles(working.tree, relative(working.root, from)), working.start];
   const place = { tree, folder: start, shown: quote(source), name: basename(root) };
   const mayBeAlone =
     subject.kind === "lone-manifest" || (subject.kind === "manifest" && subject.file === MANIFEST_FILES.at(-1));
@@ -43,12 +45,29 @@ export async function readLinked(from: string, source: string): Promise<Loaded &
   );
 }
 
-export function realPath(from: string, source: string): string {
+export function realPath(from: string, source: string, id?: string): string {
   try {
     return realpathSync(linkedPath(from, source));
   } catch (error) {
-    const hint =
-      "Give a plugin's folder or its plugin.json. If it has moved, uninstall it and install it from its new place.";
-    throw new PlugportError("path-missing", `${quote(source)} cannot be opened (${errorCode(error)}).`, hint);
+    const fault = `cannot be opened (${errorCode(error)}).`;
+    if (id === undefined)
+      throw new PlugportError(
+        "path-missing",
+        `${quote(source)} ${fault}`,
+        "Give a plugin's folder or its plugin.json.",
+      );
+    const hint = `Put the plugin there, as by having whoever linked it commit it, or run \`plugport uninstall ${id}\`.`;
+    throw new PlugportError("path-missing", `${id} is linked to ${quote(source)}, which ${fault}`, hint);
   }
+}
+
+/** A project may lie in the folder that it links, and its lockfile cannot hold its own hash. */
+function withoutProjectFiles(tree: Tree, project: string): Tree {
+  const list: Tree["list"] = async (folder) => {
+    const entries = await tree.list(folder);
+    return folder === project
+      ? new Map([...entries].filter(([name]) => !/^\.?plugport\.(json|lock)(\.|$)/.test(name)))
+      : entries;
+  };
+  return { ...tree, list };
 }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
 import type { Diagnostic } from "../../../format/model.ts";
+import type { NpmSource } from "../../../format/source.ts";
 import type { Fetcher } from "../../../sources/fetcher.ts";
 import type { Progress } from "../../types.ts";
 import type { State } from "../state/state.ts";
@@ -19,6 +20,8 @@ export interface Session extends Workspace {
   signal: AbortSignal;
   registries: Registries;
   fetcher(): Promise<Fetcher>;
+  /** The npm registry that a package's name leads to here. */
+  npmRegistryOf(source: NpmSource): Promise<string>;
   /** Does the work for each item, several at a time. It lets all finish before it throws the first failure. */
   each<Item, Result>(items: Item[], work: (item: Item) => Promise<Result>): Promise<Result[]>;
   report(step: Progress["step"], subject: string): void;
@@ -54,6 +57,8 @@ export async function inSession<T>(
         (fetcher ??= import("../../../sources/fetcher.ts").then(({ createFetcher }) =>
           createFetcher({ cacheFolder: lease.stagingPath(), signal: stop.signal, skipsLocalNpmrc: npmrc === null }),
         )),
+      npmRegistryOf: async (source) =>
+        (await import("../../../sources/npm/plan-routes.ts")).planRoutes(source, null, npmrc === null)[0].registry,
       async each(items, each) {
         const limit = pLimit(AT_ONCE);
         count.total += items.length;

@@ -1,12 +1,12 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { homeWith } from "../../../testing/home.ts";
 import { cloneOf, installing, sharedFilesOf, storeOf } from "../../../testing/host.ts";
 import { serveNpm } from "../../../testing/npm.ts";
 import { trustedHost } from "../../../testing/registry.ts";
-import { createRepository, folderOf, MANIFEST, writeFiles } from "../../../testing/repository.ts";
+import { createRepository, folderOf, link, MANIFEST, writeFiles } from "../../../testing/repository.ts";
 import { scratch } from "../../../testing/scratch.ts";
 
 const codeOf = (dependencies: object, more = {}) => ({
@@ -150,4 +150,57 @@ test("a Claude Code plugin whose packages cannot be had comes without them, says
   expect((await (await cloneOf(host)).sync({ frozen: true })).plugins).toMatchObject([{ packages: [] }]);
   expect((await host.update("p", { yes: true })).moves).toHaveLength(1);
   expect(run((await host.list())[0])).toBe("hello");
+});
+
+test("a stranger's lockfile does not choose the packages of another project", async () => {
+  const npm = await npmWithGreeting();
+  await npm.publish("other", "1.0.0", { "index.js": 'module.exports = "other";' });
+  const { integrity } = (await (await fetch(`${npm.url}/other`)).json()).versions["1.0.0"].dist;
+  const { host, url, read } = await installing({ p: codeOf({ greeting: "1.0.0" }) });
+  await host.install(["p"]);
+  const [stranger, lock] = [await cloneOf(host), JSON.parse(read("plugport.lock"))];
+  lock.plugins["acme/p"].packages["node_modules/word"] = { name: "other", version: "1.0.0", integrity };
+  writeFiles(stranger.project, { "plugport.lock": lock });
+  expect(run((await stranger.sync({ frozen: true })).plugins[0])).toBe("other");
+  expect(run((await (await trustedHost(url, { home: stranger.home })).install(["p"]))[0])).toBe("word 1.0.0");
+});
+
+test("a project's .npmrc cannot send Plugport's token anywhere", async () => {
+  const npm = await serveNpm({ token: "dummy-token" });
+  await npm.publish("greeting", "1.0.0", { "index.js": "" });
+  homeWith({ ".npmrc": `registry=${npm.url}\nfetch-retries=0` });
+  vi.stubEnv("PLUGPORT_TOKEN", "dummy-token");
+  const host = await trustedHost(undefined);
+  const cwd = vi.spyOn(process, "cwd").mockReturnValue(host.project);
+  onTestFinished(() => cwd.mockRestore());
+  const plugin = folderOf(codeOf({ greeting: "1.0.0" }));
+  const sending = (variable: string) =>
+    writeFiles(host.project, { "package.json": {}, ".npmrc": `//${npm.address}/:_authToken=\${${variable}}` });
+  sending("PLUGPORT_TOKEN");
+  await expect(host.install([plugin])).rejects.toMatchObject({ code: "packages-failed" });
+  await expect(host.install(["npm:greeting"])).rejects.toMatchObject({ code: "fetch-failed" });
+  vi.stubEnv("NPM_TOKEN", "dummy-token");
+  sending("NPM_TOKEN");
+  expect(await host.install([plugin, "npm:greeting"])).toHaveLength(2);
+});
+
+test("in a linked folder, only Plugport's own links are ever replaced", async () => {
+  const npm = await npmWithGreeting();
+  const host = await trustedHost(undefined);
+  const folder = writeFiles(join(host.project, "p"), codeOf({ greeting: "1.0.0" }));
+  const [plugin] = await host.install(["./p"], { enable: true });
+  const colleague = await cloneOf(host);
+  writeFiles(colleague.project, { "p/node_modules": null });
+  await colleague.sync({ frozen: true });
+  expect(run((await colleague.trust())[0])).toBe("word 1.0.0");
+
+  await npm.word("1.1.0");
+  writeFiles(folder, { ...codeOf({ greeting: "1.0.0", word: "1.1.0" }), "node_modules/mine/index.js": "" });
+  await host.update("p", { yes: true });
+  expect([run(plugin), existsSync(join(folder, "node_modules/mine/index.js"))]).toEqual(["word 1.1.0", true]);
+
+  const elsewhere = folderOf({});
+  writeFiles(folder, { node_modules: link(elsewhere) });
+  await host.sync();
+  expect(readdirSync(elsewhere)).toEqual([]);
 });

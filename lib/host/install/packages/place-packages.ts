@@ -1,22 +1,30 @@
-import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { lstatSync, mkdirSync, readlinkSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { LockedPackages } from "../../../format/stored.ts";
-import { namesIn } from "../state/claims.ts";
-import { readIfThere } from "../state/commit.ts";
+import { namesIn } from "../disk.ts";
 import { inStore, PACKAGES, packagesKey } from "../store/layout.ts";
 
-/** Says that the folder is ours, and which packages it holds. */
-const MARK = ".plugport";
-
-/** A linked plugin's code looks for its packages in its own folder. A node_modules that the user made is left alone. */
+/**
+ * A linked plugin's code looks for its packages in its own folder, so that gets a link into the store for each. Only
+ * such links are ever removed, and a node_modules that has none of them is somebody else's.
+ */
 export function placePackages(home: string, folder: string, packages: LockedPackages): void {
-  const [modules, key] = [join(folder, "node_modules"), packagesKey(packages)];
-  const mark = readIfThere(join(modules, MARK))?.toString();
-  if (mark === key || (mark === undefined && existsSync(modules))) return;
-  mkdirSync(modules, { recursive: true });
-  writeFileSync(join(modules, MARK), "");
-  for (const name of namesIn(modules)) if (name !== MARK) rmSync(join(modules, name), { recursive: true });
-  writeFileSync(join(modules, ".gitignore"), "*\n");
-  cpSync(inStore(home, PACKAGES, key, "node_modules"), modules, { recursive: true, verbatimSymlinks: true });
-  writeFileSync(join(modules, MARK), key);
+  const modules = join(folder, "node_modules");
+  const stored = inStore(home, PACKAGES, packagesKey(packages), "node_modules");
+  const found = lstatSync(modules, { throwIfNoEntry: false });
+  if (found && !found.isDirectory()) return;
+  if (!found) {
+    mkdirSync(modules);
+    writeFileSync(join(modules, ".gitignore"), "*\n", { flag: "wx" });
+  }
+  const targetOf = (name: string): string =>
+    lstatSync(join(modules, name)).isSymbolicLink() ? readlinkSync(join(modules, name)) : "";
+  const targets = new Map(namesIn(modules).map((name) => [name, targetOf(name)]));
+  const ours = [...targets].filter(([, target]) => target.startsWith(`${inStore(home, PACKAGES)}/`));
+  if (ours.length === 0 && [...targets.keys()].some((name) => name !== ".gitignore")) return;
+
+  for (const [name, target] of ours)
+    if (target !== join(stored, name) && targets.delete(name)) unlinkSync(join(modules, name));
+  for (const name of namesIn(stored))
+    if (!targets.has(name) && name !== ".package-lock.json") symlinkSync(join(stored, name), join(modules, name));
 }

@@ -1,24 +1,24 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import lockSchema from "../../../../public/schemas/lockfile.json" with { type: "json" };
-import { hexOf, sha256, type FileRecord } from "../../../format/digest.ts";
+import { sha256, type FileRecord } from "../../../format/digest.ts";
 import { PlugportError } from "../../../format/errors.ts";
 import type { JsonNode } from "../../../format/json/json-node.ts";
 import { validateLockedPackages } from "../../../format/json/validators.js";
 import { SUPPLIED_BY_HOST } from "../../../format/plugin/packages.ts";
 import type { LockedPackages } from "../../../format/stored.ts";
 import { compareText } from "../../../format/text.ts";
+import { moveIn, namesIn, readIfThere, readJson } from "../disk.ts";
 import type { Session } from "../fetch/session.ts";
-import { namesIn } from "../state/claims.ts";
-import { damagedFiles, moveIn, readJson, writeFileList } from "../store/file-list.ts";
+import { damagedFiles, writeFileList } from "../store/file-list.ts";
 import { inStore, PACKAGES, packagesKey } from "../store/layout.ts";
+import { readNote, writeNote } from "../store/notes.ts";
 import type { Needs } from "./needs.ts";
 import { runNpm } from "./run-npm.ts";
 
-const LOCKED = "packages.json";
 const FIELDS = Object.keys(lockSchema.$defs.packages.additionalProperties.properties);
 
-/** Exact versions: those that this release already has in the store, else its publisher's, else the earlier ones that still fit. */
+/** Exact versions: its publisher's, else the earlier ones that still fit, else the newest. */
 export async function lockPackages(
   session: Session,
   id: string,
@@ -26,10 +26,18 @@ export async function lockPackages(
   needs: Needs,
   earlier: LockedPackages = {},
 ): Promise<LockedPackages> {
-  for (const slot of namesIn(inStore(session.home)).filter((name) => name.startsWith(`${hexOf(release)}+`))) {
-    const { value } = readJson(inStore(session.home, PACKAGES, slot.split("+")[1] ?? "", LOCKED));
-    if (validateLockedPackages(value)) return value;
-  }
+  // Only what npm resolved is taken again. A set that is in the store may come from any stranger's lockfile.
+  const names = Object.keys({ ...needs.dependencies, ...needs.optionalDependencies });
+  const scopes = new Map(names.map((name) => [name.startsWith("@") ? name.split("/")[0] : "", name]));
+  const registries = await Promise.all(
+    Array.from(scopes.values(), (name) =>
+      session.npmRegistryOf({ kind: "npm", name, ref: null, folder: "", registry: null }),
+    ),
+  );
+  const subject = [release, registries, session.npmrc && readIfThere(session.npmrc)?.toString(), earlier];
+  const known = readNote(session.home, subject).get("packages").value;
+  if (validateLockedPackages(known)) return known;
+
   const own = Object.entries(entriesOf(needs.ownLock)).filter(([path, entry]) =>
     validateLockedPackages({ [path]: entry }),
   );
@@ -40,7 +48,10 @@ export async function lockPackages(
   const odd = Object.keys(packages).find(
     (path) => resolved.get(path).get("resolved").exists || !validateLockedPackages({ [path]: packages[path] }),
   );
-  if (odd === undefined && validateLockedPackages(packages)) return packages;
+  if (odd === undefined && validateLockedPackages(packages)) {
+    writeNote(session.home, session.lease, subject, { release, packages });
+    return packages;
+  }
   throw new PlugportError(
     "package-not-lockable",
     `${id} needs ${odd}, which does not come from an npm registry with an integrity hash.`,
@@ -66,7 +77,6 @@ export async function installPackages(
   const modules = join(folder, "node_modules");
   for (const name of namesIn(folder)) if (name !== "node_modules") rmSync(join(folder, name), { recursive: true });
   for (const name of SUPPLIED_BY_HOST) rmSync(join(modules, name), { force: true });
-  writeFileSync(join(folder, LOCKED), JSON.stringify(packages));
   writeFileList(folder, recordsIn(folder));
   mkdirSync(inStore(home, PACKAGES), { recursive: true });
   moveIn(folder, target, isWhole, () => lease.stagingPath());

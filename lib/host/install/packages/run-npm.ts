@@ -10,11 +10,12 @@ import type { JsonObject } from "../../../format/model.ts";
 import { SUPPLIED_BY_HOST } from "../../../format/plugin/packages.ts";
 import { hideLogin } from "../../../format/source.ts";
 import { truncate } from "../../../format/text.ts";
+import { sharedEnvironment } from "../../../sources/own-secrets.ts";
 import type { Session } from "../fetch/session.ts";
 import type { Needs } from "./needs.ts";
 
 /** An empty package that stands in for those which the host supplies, so that npm never fetches them. */
-export const STAND_IN = "supplied";
+const STAND_IN = "supplied";
 
 const SETTINGS = {
   ignore_scripts: true,
@@ -75,7 +76,7 @@ export async function runNpm(
   if (session.npmrc && existsSync(session.npmrc)) copyFileSync(session.npmrc, join(folder, ".npmrc"));
 
   const own = Object.entries(SETTINGS).map(([key, value]) => [`npm_config_${key}`, String(value)]);
-  const inherited = Object.entries(process.env).filter(
+  const inherited = Object.entries(sharedEnvironment()).filter(
     ([name]) => !Object.hasOwn(SETTINGS, name.toLowerCase().replace(/^npm_config_/, "")) || !/^npm_config_/i.test(name),
   );
   try {

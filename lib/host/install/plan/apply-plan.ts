@@ -3,10 +3,9 @@ import { nameKey } from "../../../format/identity.ts";
 import type { LockedPlugin, Snapshot } from "../../../format/stored.ts";
 import { compareText } from "../../../format/text.ts";
 import type { Change, Move } from "../../types.ts";
-import { lastHad, withApproval } from "../consent/approval.ts";
+import { isApproved, isDeveloping, lastHad, withApproval } from "../consent/approval.ts";
 import { compareReleases, isSameVersion } from "../consent/compare.ts";
 import { ConsentError } from "../consent/consent-error.ts";
-import { settingState } from "../settings/values.ts";
 import { changeState } from "../state/change-state.ts";
 import { isSame } from "../state/is-same.ts";
 import {
@@ -19,7 +18,7 @@ import {
   type LockedEntry,
   type State,
 } from "../state/state.ts";
-import { readFromStore } from "../store/store.ts";
+import { placeLinkedPackages, warnOfSettings } from "./after-commit.ts";
 import { dropOrphans, requireWhole, withDependencies } from "./graph.ts";
 import { bring, Overtaken, type Plan } from "./plan.ts";
 
@@ -29,7 +28,7 @@ export interface Terms {
   /** Asks about a disabled plugin too. */
   asksOfAll?: boolean;
   yes?: boolean;
-  /** The lockfile is to be put right, or else the two shared files are not to be written at all. */
+  /** For `sync`: the lockfile is to be put right, or else the two shared files are not to be written at all. */
   sharedFiles?: "tidied" | "untouched";
 }
 
@@ -52,16 +51,22 @@ export async function applyPlan(plan: Plan, terms: Terms): Promise<{ state: Stat
   const { session, state, draft, seen } = plan;
   await obtainConsent(plan, terms);
   const moves: Move[] = [];
+  const previousOf = historyOf(plan);
   for (const [id, release] of seen) {
     const entry = draft.get(id);
     if (!isLocked(entry)) continue;
     const before = earlierOf(plan, id);
     const had = before && lastHad(before);
     const from = before?.locked && isSameContent(before.locked, entry.locked) ? had?.locked : before?.locked;
-    if (!before?.locked || (from && !isSameContent(from, entry.locked) && (!from.unpinned || from === before.locked))) {
+    if (
+      !before?.locked ||
+      plan.renames.has(id) ||
+      (from && !isSameContent(from, entry.locked) && (!from.unpinned || from === before.locked))
+    ) {
       const sameVersion = isSameVersion(from ? { locked: from } : null, entry);
       moves.push({
         id: entry.id,
+        ...(plan.renames.has(id) && { formerId: before?.id }),
         scope: state.scope,
         from: from?.version ?? null,
         to: entry.locked.version,
@@ -69,9 +74,7 @@ export async function applyPlan(plan: Plan, terms: Terms): Promise<{ state: Stat
       });
     }
     const hasMoved = had && !had.locked.unpinned && !isSameContent(had.locked, release);
-    const kept = hasMoved
-      ? { ...entry, personal: { ...entry.personal, previous: previousOf(plan, id) } }
-      : { ...entry };
+    const kept = hasMoved ? { ...entry, personal: { ...entry.personal, previous: previousOf(id) } } : { ...entry };
     put(draft, kept.wanted.enabled ? withApproval(kept, release) : kept);
   }
   const renamed = new Set(plan.renames.values());
@@ -96,6 +99,8 @@ export async function applyPlan(plan: Plan, terms: Terms): Promise<{ state: Stat
       else fresh.plugins.delete(id);
       fresh.absent.delete(id);
     }
+    if (terms.sharedFiles)
+      for (const [id, personal] of fresh.absent) fresh.absent.set(id, { ...personal, installed: undefined });
     if (fresh.bytes !== state.bytes) requireWhole(fresh.plugins, touched);
     return fresh;
   };
@@ -142,7 +147,19 @@ async function obtainConsent(plan: Plan, { approves, asksOfAll, yes }: Terms): P
   const isAsked = ({ id, needsConsent, from, capabilities }: Change): boolean =>
     needsConsent &&
     (from !== null || capabilities.added.length > 0 || plan.draft.get(nameKey(id))?.wanted.enabled === true);
-  const changes = await changesOf(plan, baseline, isAsked);
+  // A developer's edits to code run already. Only `update` is a request to look them over.
+  const isLive = ({ id, capabilities, packages, settings }: Change): boolean => {
+    const before = plan.state.plugins.get(nameKey(id));
+    const declared = [...capabilities.added, ...capabilities.removed].filter(({ kind }) => kind !== "script");
+    return (
+      !asksOfAll &&
+      isLocked(before) &&
+      isDeveloping(before) &&
+      isApproved(before) &&
+      [...declared, ...packages.added, ...settings].length === 0
+    );
+  };
+  const changes = await changesOf(plan, baseline, (change) => isAsked(change) && !isLive(change));
   const { confirm } = plan.session.options;
   if (changes.length > 0 && (await confirm?.(changes)) !== true) throw new ConsentError(changes, confirm !== undefined);
 }
@@ -155,42 +172,16 @@ function earlierOf({ state, renames }: Plan, id: string): Entry | undefined {
   return state.plugins.get(renames.get(id) ?? id);
 }
 
-/** The plugin as the user last had it, then the dependencies that it had then. */
-function previousOf(plan: Plan, id: string): Snapshot[] {
-  const had = new Map(Array.from(plan.state.plugins, ([key, entry]) => [key, lastHad(entry)]));
-  for (const [key, { installed }] of plan.state.absent) had.set(key, installed ?? null);
+/** Gives a plugin as the user last had it, then the dependencies that it had then. */
+function historyOf({ state, renames }: Plan): (id: string) => Snapshot[] {
+  const had = new Map(Array.from(state.plugins, ([key, entry]) => [key, lastHad(entry)]));
+  for (const [key, { installed }] of state.absent) had.set(key, installed ?? null);
   const entries = new Map(
     [...had].flatMap(([key, snapshot]) => (snapshot ? [[key, { ...snapshot, personal: {} }]] : [])),
   );
-  return [...withDependencies(entries, [plan.renames.get(id) ?? id])].flatMap((key) => had.get(key) ?? []);
+  return (id) => [...withDependencies(entries, [renames.get(id) ?? id])].flatMap((key) => had.get(key) ?? []);
 }
 
 function touchedBy({ state, draft }: Plan): Set<string> {
   return new Set([...state.plugins.keys(), ...draft.keys()].filter((id) => draft.get(id) !== state.plugins.get(id)));
-}
-
-/** Only once the user has agreed to it does anything go into a linked folder. */
-async function placeLinkedPackages({ session, draft, seen }: Plan): Promise<void> {
-  for (const [id, { unpinned, source, packages }] of seen) {
-    const entry = draft.get(id);
-    if (!unpinned || !packages || !(entry?.wanted.enabled || entry?.personal.developing?.source === source)) continue;
-    const [{ readLinked }, { placePackages }] = await Promise.all([
-      import("../fetch/read-linked.ts"),
-      import("../packages/place-packages.ts"),
-    ]);
-    placePackages(session.home, (await readLinked(session.folder, source ?? "")).root, packages);
-  }
-}
-
-/** A value may have been typed into the project file, or be one that the new release no longer takes. */
-function warnOfSettings({ session, draft, seen }: Plan): void {
-  for (const [id, locked] of seen) {
-    const entry = draft.get(id);
-    if (!entry?.wanted.enabled || !entry.wanted.settings) continue;
-    for (const setting of readFromStore(session.home, entry.id, locked)?.plugin.settings ?? []) {
-      const { key, fault } = settingState(entry, setting);
-      if (fault)
-        session.warn("invalid-setting", `${entry.id} does not run, since its setting ${key} has a wrong value.`, fault);
-    }
-  }
 }

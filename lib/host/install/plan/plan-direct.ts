@@ -2,11 +2,12 @@ import { relative } from "node:path";
 import { PlugportError } from "../../../format/errors.ts";
 import { nameKey } from "../../../format/identity.ts";
 import type { LockedPlugin } from "../../../format/stored.ts";
-import { originOf, pinSource, readPinned } from "../fetch/fetch-direct.ts";
+import { pinSource, readPinned } from "../fetch/fetch-direct.ts";
 import { keepRelease } from "../fetch/keep-release.ts";
 import { directVersion } from "../fetch/read-direct.ts";
 import { readLinked, realPath } from "../fetch/read-linked.ts";
 import { driftOf } from "../state/drift.ts";
+import { originOf } from "../state/origin.ts";
 import { isPath } from "../state/paths.ts";
 import { put, type Entry } from "../state/state.ts";
 import { keepLink, note, type Plan } from "./plan.ts";
@@ -20,7 +21,7 @@ export async function planNewSource(plan: Plan, typed: string, base: string): Pr
   const id = `direct/${loaded.plugin.name}`;
   const earlier = draft.get(nameKey(id));
   const taken = earlier?.wanted.source;
-  if (taken !== undefined && originOf(session, taken) !== originOf(session, source)) {
+  if (taken !== undefined && originOf({ source: taken }) !== originOf({ source })) {
     const message = `${id} is already installed from ${taken}, and ${source} has the same name.`;
     throw new PlugportError("name-taken", message, `To replace it, run \`plugport uninstall ${id}\` first.`);
   }
@@ -54,7 +55,7 @@ export async function planSource(plan: Plan, entry: Entry): Promise<boolean> {
   const source = entry.wanted.source?.trim() ?? "";
   const arrive = (locked: LockedPlugin): true => (put(draft, { ...entry, locked }), true);
   if (isPath(source))
-    return arrive(await keepLink(plan, id, source, await readLinked(session.folder, source), earlier));
+    return arrive(await keepLink(plan, id, source, await readLinked(session.folder, source, id), earlier));
   if (session.offline) throw new PlugportError("not-locked", `${driftOf(entry)}.`, "Run it again without --offline.");
 
   const pin = await pinSource(session, source);

@@ -22,6 +22,11 @@ export async function planClosure(plan: Plan, ids: string[], enables: boolean): 
   return closure;
 }
 
+/** Of a closure, what enabling approves: the plugins named, and those that were off. One that already runs is asked about. */
+export function approvedBy({ state }: Plan, named: string[], closure: Set<string>): Set<string> {
+  return new Set([...named, ...[...closure].filter((id) => !state.plugins.get(id)?.wanted.enabled)]);
+}
+
 export function planConfiguration(
   { session, draft }: Plan,
   id: string,

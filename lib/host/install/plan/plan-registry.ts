@@ -1,5 +1,5 @@
 import { hexOf } from "../../../format/digest.ts";
-import { PlugportError } from "../../../format/errors.ts";
+import { errorMessage, PlugportError } from "../../../format/errors.ts";
 import { groupBy } from "../../../format/group-by.ts";
 import { nameKey, splitId, type PluginRequest } from "../../../format/identity.ts";
 import { JsonNode } from "../../../format/json/json-node.ts";
@@ -8,6 +8,7 @@ import type { HeldPlugin, InstallSpec } from "../../../format/model.ts";
 import { exactVersion } from "../../../format/version.ts";
 import { notARegistry, type RegistryClient } from "../../../sources/registry-client.ts";
 import { obtainRelease } from "../fetch/obtain-release.ts";
+import { isUnreachable } from "../fetch/registries.ts";
 import { isLocked, put, type Entry } from "../state/state.ts";
 import { edgesOf, isMet } from "./graph.ts";
 import { note, type Plan } from "./plan.ts";
@@ -35,7 +36,7 @@ export async function planRegistry(
   }
   const body = { plugins: requests.map(formatRequest), held: heldAt(plan, client, isInstall ? requests : []) };
   session.report("resolving", client.url);
-  const reply = JsonNode.of(await session.registries.reach(client, () => client.call("POST", "/resolve", body)), "");
+  const reply = JsonNode.of(await resolveAt(plan, client, body, isInstall), "");
   const specs = reply
     .get("specs")
     .items()
@@ -112,6 +113,17 @@ export async function planDependencies(plan: Plan, ids: Iterable<string>): Promi
   const unmet = [...ids].flatMap((id) => edgesOf(plan.draft, id)).filter((edge) => !isMet(edge));
   for (const client of new Set(unmet.flatMap(({ id }) => registryFor(plan, id) ?? [])))
     await planRegistry(plan, client, [], false);
+}
+
+function resolveAt({ session }: Plan, client: RegistryClient, body: object, isChosen: boolean): Promise<unknown> {
+  return session.registries
+    .reach(client, () => client.call("POST", "/resolve", body))
+    .catch((error: unknown) => {
+      if (isChosen || !isUnreachable(error)) throw error;
+      const hint =
+        'Try again when it is back. If it has moved, change "registry" in plugport.json and run `plugport sync`.';
+      throw new PlugportError("registry-unreachable", errorMessage(error), hint);
+    });
 }
 
 export function registryOf({ session }: Plan, { wanted, locked }: Entry): RegistryClient {

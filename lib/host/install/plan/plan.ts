@@ -68,7 +68,13 @@ export async function bring(plan: Plan, { id, locked }: LockedEntry): Promise<Lo
   }
   if (!locked.unpinned) return note(plan, await obtainRelease(plan.session, id, locked, locked));
   const { readLinked } = await import("../fetch/read-linked.ts");
-  return keepLink(plan, id, locked.source ?? "", await readLinked(plan.session.folder, locked.source ?? ""), locked);
+  return keepLink(
+    plan,
+    id,
+    locked.source ?? "",
+    await readLinked(plan.session.folder, locked.source ?? "", id),
+    locked,
+  );
 }
 
 /** The store gets a copy, which is what an approval is of, and what later changes are compared with. */

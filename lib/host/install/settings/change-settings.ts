@@ -5,8 +5,9 @@ import type { Setting, SettingValue } from "../../../format/model.ts";
 import { didYouMean } from "../../../format/suggest.ts";
 import { compareText, quote } from "../../../format/text.ts";
 import type { HostOptions, SettingChanges } from "../../types.ts";
+import { originOf } from "../state/origin.ts";
 import type { LockedEntry } from "../state/state.ts";
-import { lookUp, parseValue } from "./values.ts";
+import { asHeld, lookUp, parseValue, secretsOf } from "./values.ts";
 
 type Values = Record<string, SettingValue> | undefined;
 
@@ -17,19 +18,24 @@ export function withSettings(entry: LockedEntry, declared: Setting[], changes: S
   const secret = new Map<string, SettingValue | null>();
   for (const [typed, given] of Object.entries(changes)) {
     const isLeftOver = given === null && lookUp(entry, typed) !== null;
-    const setting = isLeftOver ? null : findSetting(id, declared, typed);
+    const setting = isLeftOver ? null : asHeld(entry, findSetting(id, declared, typed));
     const value = setting && given !== null ? parseValue(id, setting, given) : null;
     shared.set(setting?.key ?? typed, setting?.sensitive ? null : value);
     secret.set(setting?.key ?? typed, setting?.sensitive ? value : null);
   }
   if (shared.size === 0) return entry;
   const { approval } = personal;
+  const values = merged(secretsOf(entry), secret);
   return {
     ...entry,
     wanted: { ...wanted, settings: merged(wanted.settings, shared) },
     personal: {
       ...personal,
-      secrets: merged(personal.secrets, secret),
+      secrets: values
+        ? { origin: originOf(wanted), values }
+        : personal.secrets?.origin === originOf(wanted)
+          ? undefined
+          : personal.secrets,
       approval: approval && {
         ...approval,
         wanted: { ...approval.wanted, settings: merged(approval.wanted.settings, shared) },

@@ -5,7 +5,7 @@ import { expect, test, vi } from "vitest";
 import { isPlugportError } from "../../../format/errors.ts";
 import { SETTING_TYPES } from "../../../format/model.ts";
 import { cloneOf, diagnosticsOf, heard, installing, manifestOf, saysOf, sharedFilesOf } from "../../../testing/host.ts";
-import { guardOf, writeFiles } from "../../../testing/repository.ts";
+import { folderOf, guardOf, writeFiles } from "../../../testing/repository.ts";
 import { parseValue } from "./values.ts";
 
 const userConfig = {
@@ -15,7 +15,7 @@ const userConfig = {
 };
 const WEATHER = {
   ...manifestOf("weather", { userConfig }),
-  ...saysOf("$CLAUDE_PLUGIN_OPTION_API_KEY $CLAUDE_PLUGIN_OPTION_UNITS$PLUGPORT_SETTING_ACME_WEATHER_API_KEY"),
+  ...saysOf("$CLAUDE_PLUGIN_OPTION_API_KEY $CLAUDE_PLUGIN_OPTION_UNITS$PLUGPORT_SETTING_ACME_WEATHER__API_KEY"),
   "commands/go.md": "In ${user_config.units} with [${user_config.api_key}]",
 };
 
@@ -25,7 +25,7 @@ test("a plugin that lacks a required setting is enabled, and does not run until 
     { enabled: true, missingSettings: ["api_key"] },
   ]);
   expect(await diagnosticsOf(host)).toEqual(["needs-configuration"]);
-  vi.stubEnv("PLUGPORT_SETTING_ACME_WEATHER_API_KEY", "from-environment");
+  vi.stubEnv("PLUGPORT_SETTING_ACME_WEATHER__API_KEY", "from-environment");
   expect([await heard(host), await host.list()]).toMatchObject([
     ["from-environment metric"],
     [{ missingSettings: [] }],
@@ -66,7 +66,7 @@ test("a prompt is repeated until the answer fits", async () => {
   await host.install(["p"], { enable: true });
   expect(askSetting.mock.calls.map(([, { key }, fault]) => [key, fault])).toEqual([
     ["days", null],
-    ["days", "Give a number of at least 1 up to 7."],
+    ["days", "Give a number from 1 up to 7."],
   ]);
   expect((await host.show("p")).settings).toMatchObject([
     { value: 4, from: "file" },
@@ -165,4 +165,31 @@ test("of forty skills one can be kept, and a single hook switched off", async ()
   });
   await host.configure("p", { components: { "skill:*": true, "hook:PreToolUse": true } });
   expect([await heard(host), sharedFilesOf(host)[0]]).toEqual([["hook"], expect.not.stringContaining("components")]);
+});
+
+test("a secret stays one when an update stops calling it so", async () => {
+  const declaring = (sensitive: boolean) => ({ userConfig: { token: { type: "string", sensitive } } });
+  const { host, release } = await installing({
+    p: { ...manifestOf("p", declaring(true)), "commands/go.md": "[${user_config.token}]" },
+  });
+  await host.install(["p"], { enable: true, settings: { token: "dummy" } });
+  await release("p", "2.0.0", {}, declaring(false));
+  await expect(host.update()).rejects.toMatchObject({ code: "consent-required" });
+  await host.update("p", { yes: true });
+  await host.configure("p", { settings: { token: "dummy-two" } });
+  expect([(await host.start()).commands[0].body, sharedFilesOf(host).join()]).toEqual([
+    "[]",
+    expect.not.stringContaining("dummy"),
+  ]);
+});
+
+test("a namesake from elsewhere does not get a plugin's secret, and one that was committed is not shown", async () => {
+  const { host, read } = await installing({});
+  await host.install([folderOf(WEATHER)], { enable: true, settings: { api_key: "dummy" } });
+  writeFiles(host.project, { "plugport.json": {} });
+  expect(await host.install([folderOf(WEATHER)], { enable: true })).toMatchObject([{ missingSettings: ["api_key"] }]);
+  writeFiles(host.project, {
+    "plugport.json": read("plugport.json").replace("true", 'true, "settings": { "api_key": "dummy" }'),
+  });
+  expect(JSON.stringify([await host.diff(), await host.sync(), await heard(host)])).not.toContain("dummy");
 });

@@ -1,12 +1,11 @@
-import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { isPlugportError, PlugportError } from "../../../format/errors.ts";
 import type { Setting, SettingValue } from "../../../format/model.ts";
-import type { Personal, WantedPlugin } from "../../../format/stored.ts";
+import type { Personal, Snapshot, WantedPlugin } from "../../../format/stored.ts";
 import { quote, shellWord } from "../../../format/text.ts";
+import { expandHome } from "../../../sources/home.ts";
 import type { SettingState } from "../../types.ts";
-
-export const SETTING_VARIABLE = "PLUGPORT_SETTING_";
+import { originOf } from "../state/origin.ts";
 
 interface Holder {
   id: string;
@@ -20,37 +19,53 @@ const TRUTHS = new Map<string, boolean>([
 ]);
 
 export function variableOf(id: string, key: string): string {
-  return SETTING_VARIABLE + asVariable(`${id}_${key}`);
+  return `PLUGPORT_SETTING_${asVariable(id)}__${asVariable(key)}`;
 }
 
 export function asVariable(text: string): string {
   return text.toUpperCase().replaceAll(/[^A-Z0-9]/g, "_");
 }
 
+/** The values in the project file, without any secret that was put there: that is neither used nor shown. */
+export function sharedSettingsOf({
+  wanted,
+  locked,
+}: Pick<Snapshot, "wanted" | "locked">): Record<string, SettingValue> {
+  return Object.fromEntries(
+    Object.entries(wanted.settings ?? {}).filter(([key]) => !locked.secretSettings?.includes(key)),
+  );
+}
+
+export function secretsOf({ wanted, personal: { secrets } }: Holder): Record<string, SettingValue> {
+  return secrets && secrets.origin === originOf(wanted) ? secrets.values : {};
+}
+
+/** What was given as a secret stays one, whatever a later release calls it. */
+export function asHeld(holder: Holder, setting: Setting): Setting {
+  return own(secretsOf(holder), setting.key) === undefined ? setting : { ...setting, sensitive: true };
+}
+
 /** The value as it was given, and from where. The strongest place comes first. */
-export function lookUp(
-  { id, wanted, personal }: Holder,
-  key: string,
-  isSecret = false,
-): [SettingValue, SettingState["from"]] | null {
+export function lookUp(holder: Holder, key: string, isSecret = false): [SettingValue, SettingState["from"]] | null {
   const places = [
-    [process.env[variableOf(id, key)] || undefined, "environment"],
-    [own(personal.secrets, key), "secrets"],
+    [process.env[variableOf(holder.id, key)] || undefined, "environment"],
+    [own(secretsOf(holder), key), "secrets"],
     // Working from a secret in the shared file would be a reason to commit it.
-    [isSecret ? undefined : own(wanted.settings, key), "file"],
+    [isSecret ? undefined : own(holder.wanted.settings, key), "file"],
   ] as const;
   for (const [value, from] of places) if (value !== undefined) return [value, from];
   return null;
 }
 
-export function settingState(holder: Holder, setting: Setting): SettingState {
+export function settingState(holder: Holder, declared: Setting): SettingState {
+  const setting = asHeld(holder, declared);
   const [given, from] = lookUp(holder, setting.key, setting.sensitive) ?? [
     null,
     setting.default === null ? null : "default",
   ];
   const shown = (value: SettingValue | null, fault: string | null): SettingState => ({
     ...setting,
-    value: setting.sensitive || from === "secrets" ? null : value,
+    value: setting.sensitive ? null : value,
     from,
     variable: variableOf(holder.id, setting.key),
     fault,
@@ -67,15 +82,11 @@ export function settingState(holder: Holder, setting: Setting): SettingState {
 export function valuesOf(holder: Holder, settings: Setting[], project: string): Map<Setting, SettingValue> {
   const values = new Map<Setting, SettingValue>();
   const missing: string[] = [];
-  for (const setting of settings) {
+  for (const setting of settings.map((each) => asHeld(holder, each))) {
     const [given] = lookUp(holder, setting.key, setting.sensitive) ?? [];
     const value = given === undefined ? setting.default : parseValue(holder.id, setting, given);
     const isPath = setting.type === "file" || setting.type === "directory";
-    const place = (path: string): string =>
-      resolve(
-        project,
-        path.replace(/^~(?=\/|$)/, () => homedir()),
-      );
+    const place = (path: string): string => resolve(project, expandHome(path));
     if (value === null && setting.required) missing.push(setting.key);
     else if (value !== null && isPath && value !== "")
       values.set(setting, Array.isArray(value) ? value.map(place) : place(String(value)));
@@ -98,7 +109,8 @@ export function needsConfiguration(id: string, keys: string[]): PlugportError {
 export function parseValue(id: string, setting: Setting, given: SettingValue): SettingValue {
   const { key, type, multiple, options, min, max, sensitive, required } = setting;
   function refuse(rule: string): never {
-    const message = `The setting ${key} of ${id} ${sensitive ? "has a wrong value" : `cannot be ${quote(given)}`}.`;
+    const place = process.env[variableOf(id, key)] === given ? `, in ${variableOf(id, key)},` : "";
+    const message = `The setting ${key} of ${id}${place} ${sensitive ? "has a wrong value" : `cannot be ${quote(given)}`}.`;
     throw new PlugportError("invalid-setting", message, `Give ${rule}.`);
   }
 
@@ -112,7 +124,7 @@ export function parseValue(id: string, setting: Setting, given: SettingValue): S
     if (type !== "number") return option ?? text;
     const number = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text) ? Number(text) : Number.NaN;
     if (Number.isFinite(number) && number >= (min ?? -Infinity) && number <= (max ?? Infinity)) return number;
-    return refuse(`a number${min === null ? "" : ` of at least ${min}`}${max === null ? "" : ` up to ${max}`}`);
+    return refuse(`a number${min === null ? "" : ` from ${min}`}${max === null ? "" : ` up to ${max}`}`);
   }
 
   if (!multiple) return Array.isArray(given) ? refuse("one value, not a list") : one(String(given));

@@ -1,6 +1,7 @@
-import { mkdirSync } from "node:fs";
-import { dirname } from "node:path";
+import { mkdirSync, realpathSync } from "node:fs";
+import { basename, dirname } from "node:path";
 import { sha256 } from "../../../format/digest.ts";
+import { PlugportError } from "../../../format/errors.ts";
 import { nameKey } from "../../../format/identity.ts";
 import { JsonNode } from "../../../format/json/json-node.ts";
 import type { LockedPlugin, Personal, WantedPlugin } from "../../../format/stored.ts";
@@ -40,8 +41,9 @@ export function changeState<T>(
     for (const file of ["wanted", "locked", "personal"] as const) {
       const text = texts.find(([name]) => name === file)?.[1];
       if (text === undefined || bytes[file]?.toString() === text) continue;
-      const [path, isPrivate, old] = [files[file], file === "personal", bytes[file]];
-      if (old && damage.some((each) => each.file === file && !each.isTyped)) {
+      const isDamaged = damage.some((each) => each.file === file && !each.isTyped);
+      const [path, isPrivate, old] = [targetOf(before, file, isDamaged), file === "personal", bytes[file]];
+      if (old && isDamaged) {
         const copy = `${path}.damaged-${sha256(old).slice(0, 8)}`;
         replacements.push({ path: copy, text: old, isPrivate });
         notices.push(`${path} was damaged, and is rebuilt. The damaged copy is ${copy}.`);
@@ -60,6 +62,19 @@ export function changeState<T>(
       });
     return result;
   });
+}
+
+/** A file that is a link stays one. But a pull can bring a link to any file, which must be neither overwritten nor copied. */
+function targetOf({ scope, files, bytes }: State, file: Damage["file"], isDamaged: boolean): string {
+  const path = files[file];
+  const real = bytes[file] ? realpathSync(path) : path;
+  if (real === path || scope === "user" || file === "personal") return real;
+  if (!isDamaged && real.startsWith(`${files.folder}/`) && basename(real).includes("plugport")) return real;
+  throw new PlugportError(
+    "linked-state",
+    `${path} is a link to ${real}, which is not a sound Plugport file of this project.`,
+    "Delete the link, or put a copy in its place.",
+  );
 }
 
 /** A shared file is left as it is written unless what it says has changed. */

@@ -1,11 +1,12 @@
 // A claim is a file named for the process that made it, so it lapses the moment that process dies, and anyone may then
 // remove it without a race. Locks that go by age alone make the command after a crash wait.
-import { closeSync, mkdirSync, openSync, readdirSync, rmSync, statSync } from "node:fs";
+import { closeSync, mkdirSync, openSync, rmSync, statSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sha256 } from "../../../format/digest.ts";
 import { errorCode, PlugportError } from "../../../format/errors.ts";
+import { namesIn } from "../disk.ts";
 
 /** A lock is held for milliseconds. An older claim is one whose process id has gone to another program. */
 const LOCK_LIFE_MS = 30_000;
@@ -30,15 +31,6 @@ export function isClaimantRunning(name: string): boolean | null {
 
 export function ageOf(path: string): number {
   return Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
-}
-
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch (error) {
-    if (errorCode(error) === "ENOENT") return [];
-    throw error;
-  }
 }
 
 /** Runs the work while no other of this user's processes does. It takes no disk space but an empty file. */

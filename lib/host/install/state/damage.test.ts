@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { sha256 } from "../../../format/digest.ts";
 import { cloneOf, heard, installing, saysOf, sharedFilesOf, versionsOf } from "../../../testing/host.ts";
 import { trustedHost } from "../../../testing/registry.ts";
-import { createRepository, writeFiles } from "../../../testing/repository.ts";
+import { createRepository, folderOf, link, writeFiles } from "../../../testing/repository.ts";
 
 async function project() {
   const registry = await installing({ p: saysOf("p"), q: {}, r: {} });
@@ -70,6 +70,11 @@ test("a damaged record of trust grants nothing, and lets no guarded call through
     code: "damaged-state",
   });
   expect((await host.gc()).removed).toEqual([]);
+  await host.sync();
+  expect(await (await host.start()).emit("tool.before", {})).toMatchObject({
+    verdict: "ask",
+    reason: expect.stringContaining("trust yes"),
+  });
   await host.trust();
   expect([await heard(host), copiesOf(paths.personal)]).toEqual([["p"], ["{"]]);
 });
@@ -77,6 +82,7 @@ test("a damaged record of trust grants nothing, and lets no guarded call through
 test.each([
   ["a trailing comma", (text) => text.replace("true\n", "true,\n"), /plugport.json:\d+:\d+.*not valid JSON/],
   ["a merge conflict", (text) => `<<<<<<< HEAD\n${text}=======\n${text}>>>>>>> other\n`, /plugport.json:1:1/],
+  ["a misspelt key", (text) => text.replace("plugins", "Plugin"), /:2:3: "Plugin" is not a known key/],
   ["a list for a map", () => '{ "plugins": [] }', /"plugins" is \[\]/],
 ])("a project file with %s is never rewritten, and what was approved runs on", async (_, damage, message) => {
   const { host, paths, read } = await project();
@@ -153,9 +159,9 @@ test("whatever is cut out of the lockfile, listing and the doctor still answer",
 
 test("a project file that is a link stays one", async () => {
   const { host, paths } = await project();
-  const real = join(host.project, "real.json");
+  const real = join(host.project, "plugport.shared.json");
   renameSync(paths["plugport.json"], real);
-  symlinkSync("real.json", paths["plugport.json"]);
+  symlinkSync("plugport.shared.json", paths["plugport.json"]);
   await host.install(["r"]);
   expect([lstatSync(paths["plugport.json"]).isSymbolicLink(), readFileSync(real, "utf8")]).toEqual([
     true,
@@ -174,4 +180,24 @@ test("a plugin's approval outlasts a branch that lacks it", async () => {
   writeFiles(host.project, { "plugport.json": wanted, "plugport.lock": locked });
   await host.sync({ frozen: true });
   expect(await heard(host)).toEqual(["p"]);
+});
+
+test.each([
+  ["plugport.lock", "password=dummy"],
+  ["plugport.json", '{ "password": "dummy" }'],
+])("a %s that links to some other file neither overwrites nor copies it", async (name, text) => {
+  const { host } = await project();
+  const target = join(folderOf({ credentials: text }), "credentials");
+  writeFiles(host.project, { [name]: link(target) });
+  await expect(host.install(["r"])).rejects.toMatchObject({ code: "linked-state" });
+  expect([readFileSync(target, "utf8"), readdirSync(host.project)]).toEqual([text, ["plugport.json", "plugport.lock"]]);
+});
+
+test.each([
+  ['"verison": "1.0.0"', /plugport.json:5:\d+: "verison" is not a known key/],
+  ['"version": "^1.0.0"', /plugport.json:5:\d+: .*acme\/p.version" is "\^1.0.0"/],
+])("sync names the line of %s", async (typed, message) => {
+  const { host, read } = await project();
+  writeFiles(host.project, { "plugport.json": read("plugport.json").replace('"enabled"', `${typed}, "enabled"`) });
+  await expect(host.sync()).rejects.toThrow(message);
 });

@@ -1,7 +1,7 @@
 import { PlugportError } from "../../../format/errors.ts";
 import { nameKey, splitId } from "../../../format/identity.ts";
 import { didYouMean } from "../../../format/suggest.ts";
-import { quote } from "../../../format/text.ts";
+import { quote, shellWord } from "../../../format/text.ts";
 import type { Scope } from "../../types.ts";
 import { readStates } from "./read-state.ts";
 import { isLocked, type Entry, type LockedEntry, type State } from "./state.ts";
@@ -39,7 +39,10 @@ export function findPlugin(states: State[], typed: string): Found {
   }
   const names = Array.from(all.keys(), (id) => (key.includes("/") ? id : splitId(id).name));
   const where = states.length > 1 ? "" : ` in the ${states[0]?.scope} scope`;
-  const hint = didYouMean(key, names, "See `plugport list --all`.");
+  const otherwise = /@v?\d+\.\d/.test(key)
+    ? `To move to that version, run \`plugport install ${shellWord(typed)}\`.`
+    : "See `plugport list --all`.";
+  const hint = didYouMean(key, names, otherwise);
   throw new PlugportError("not-installed", `${quote(typed)} is not installed${where}.`, hint);
 }
 

@@ -1,5 +1,5 @@
-import { homedir } from "node:os";
 import { resolve } from "node:path";
+import { expandHome } from "../../../sources/home.ts";
 
 /** As the project file records one: absolute, or from its own folder. */
 export function isPath(source: string): boolean {
@@ -7,8 +7,5 @@ export function isPath(source: string): boolean {
 }
 
 export function linkedPath(from: string, source: string): string {
-  return resolve(
-    from,
-    source.trim().replace(/^~(?=\/|$)/, () => homedir()),
-  );
+  return resolve(from, expandHome(source.trim()));
 }

@@ -1,14 +1,17 @@
+import projectSchema from "../../../../public/schemas/project.json" with { type: "json" };
 import { nameKey } from "../../../format/identity.ts";
 import { validateLockfile, validatePersonalFile, validateProjectFile } from "../../../format/json/validators.js";
 import type { LockedPlugin, Lockfile, PersonalFile, WantedPlugin } from "../../../format/stored.ts";
 import type { Scope } from "../../types.ts";
+import { readIfThere } from "../disk.ts";
 import { withLock } from "./claims.ts";
-import { finishCommit, isCommitPending, readIfThere } from "./commit.ts";
+import { finishCommit, isCommitPending } from "./commit.ts";
 import { salvage, sidesOfConflict, type Salvaged } from "./salvage.ts";
 import type { Damage, Entries, State } from "./state.ts";
 import { filesOf, SCOPES, type ScopeFiles, type Workspace } from "./workspace.ts";
 
 const REPAIR_HINT = "Run `plugport sync`, which rebuilds it and keeps the damaged copy.";
+const TRUST_HINT = "Run `plugport trust yes`, which rebuilds it and keeps the damaged copy.";
 
 /** Takes the lock only if it meets a change that is under way or was cut short. */
 export async function readState(workspace: Workspace, scope: Scope): Promise<State> {
@@ -45,7 +48,13 @@ function haveSameBytes(a: State["bytes"], b: State["bytes"]): boolean {
 }
 
 function stateOf(scope: Scope, files: ScopeFiles, bytes: State["bytes"]): State {
-  const project = salvage(files.wanted, bytes.wanted, validateProjectFile, {});
+  const project = salvage(
+    files.wanted,
+    bytes.wanted,
+    validateProjectFile,
+    {},
+    Object.keys(projectSchema.$defs.plugin.properties),
+  );
   const lock = salvageLock(files.locked, bytes.locked);
   const own = salvagePersonal(files.personal, bytes.personal);
   const locks = byKey(lock.file.plugins);
@@ -79,7 +88,12 @@ function stateOf(scope: Scope, files: ScopeFiles, bytes: State["bytes"]): State 
       return { ...fault, file: "wanted", isTyped, hint: isTyped ? fault.hint + orElse : REPAIR_HINT };
     }),
     ...lock.faults.map((fault): Damage => ({ ...fault, file: "locked", isTyped: false, hint: REPAIR_HINT })),
-    ...own.faults.map((fault): Damage => ({ ...fault, file: "personal", isTyped: false, hint: REPAIR_HINT })),
+    ...own.faults.map((fault): Damage => ({
+      ...fault,
+      file: "personal",
+      isTyped: false,
+      hint: scope === "user" ? REPAIR_HINT : TRUST_HINT,
+    })),
   ];
   const strays = [...locks].flatMap(([key, { id }]) => (plugins.has(key) ? [] : id));
   const trusted = scope === "user" || own.file.trusted;

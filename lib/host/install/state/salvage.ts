@@ -6,6 +6,7 @@ import { isObject, JsonNode } from "../../../format/json/json-node.ts";
 import { parseJson } from "../../../format/json/parse-json.ts";
 import { schemaProblems, type Validator } from "../../../format/json/schema-problems.ts";
 import type { JsonObject } from "../../../format/model.ts";
+import { didYouMean } from "../../../format/suggest.ts";
 import { decodeText, quote } from "../../../format/text.ts";
 
 export interface Fault {
@@ -28,12 +29,13 @@ export interface Salvaged<File> {
 
 const CONFLICT = /^<{7} .*\r?\n([^]*?)(?:^\|{7} [^]*?)?^={7}\r?\n([^]*?)^>{7} .*$/gm;
 
-/** `empty` stands in for a file that is missing or beyond reading. */
+/** `empty` stands in for a file that is missing or beyond reading. Unknown keys are kept, unless they look like slips for `recordKeys`. */
 export function salvage<File extends object>(
   path: string,
   bytes: Uint8Array | null,
   validate: Validator<File>,
   empty: File,
+  recordKeys: string[] = [],
 ): Salvaged<File> {
   const nothing = { file: empty, raw: {}, faults: [], isBlank: false };
   if (bytes === null) return nothing;
@@ -61,6 +63,24 @@ export function salvage<File extends object>(
     hint,
   }));
   const records = root.get("plugins").entries();
+  const slipsIn = (node: JsonNode, known: string[], id: string | null): Fault[] =>
+    node.entries().flatMap(([key, value]) => {
+      const hint = known.includes(key)
+        ? ""
+        : didYouMean(
+            key,
+            known.filter((each) => !node.get(each).exists),
+            "",
+          );
+      return hint
+        ? { id, code: "misspelt-key", message: at(value.keyPlace, `${quote(key)} is not a known key.`), hint }
+        : [];
+    });
+  if (recordKeys.length > 0)
+    faults.push(
+      ...slipsIn(root, ["plugins"], null),
+      ...records.flatMap(([id, record]) => slipsIn(record, recordKeys, id)),
+    );
   const spellings = new Map<string, string>();
   for (const [id, record] of records) {
     const other = spellings.get(nameKey(id));

@@ -1,10 +1,9 @@
 // A folder in the store has a list of its own files, so that those which a plugin generates do not count as tampering.
-import { readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { FileRecord } from "../../../format/digest.ts";
-import { errorCode } from "../../../format/errors.ts";
-import { JsonNode } from "../../../format/json/json-node.ts";
 import { pluginFile, type PluginFile } from "../../../format/tree/files.ts";
+import { readJson } from "../disk.ts";
 
 export const FILE_LIST = ".files.json";
 
@@ -33,37 +32,6 @@ export function damagedFiles(slot: string, folder: string): string[] {
   const damaged: string[] = [];
   for (const [path, file] of listedFiles(slot, folder)) if (!file) damaged.push(path);
   return damaged;
-}
-
-/** For the store's own notes, which are only ever a shortcut. */
-export function readJson(path: string): JsonNode {
-  try {
-    return JsonNode.of(JSON.parse(readFileSync(path, "utf8")), path);
-  } catch {
-    return JsonNode.of(null, path);
-  }
-}
-
-/** False if something is there already. */
-export function moveIfFree(from: string, to: string): boolean {
-  try {
-    renameSync(from, to);
-    return true;
-  } catch (error) {
-    if (["ENOTEMPTY", "EEXIST", "ENOTDIR"].includes(errorCode(error) ?? "")) return false;
-    throw error;
-  }
-}
-
-/** Puts a staged folder in place, unless another process has put a whole one there. A damaged one goes to `bin`. */
-export function moveIn(staged: string, target: string, isWhole: () => boolean, bin: () => string): void {
-  while (!moveIfFree(staged, target) && !isWhole()) {
-    try {
-      renameSync(target, bin());
-    } catch (error) {
-      if (errorCode(error) !== "ENOENT") throw error;
-    }
-  }
 }
 
 function stampOf({ hash, executable }: FileRecord): string {

@@ -1,15 +1,14 @@
 import { join } from "node:path";
+import canonicalize from "canonicalize";
 import { hexOf, sha256 } from "../../../format/digest.ts";
 import { splitId } from "../../../format/identity.ts";
 import type { LockedPackages, LockedPlugin } from "../../../format/stored.ts";
-import canonicalize from "canonicalize";
 
 export type Slotted = Pick<LockedPlugin, "release" | "packages">;
 
 /** Each set of npm packages, under its key. */
 export const PACKAGES = ".packages";
-/** For each pinned direct source, the release that it turned out to be. */
-export const SOURCES = ".sources";
+export const NOTES = ".notes";
 /** A folder for each running process: what it uses, and what it is writing. */
 export const LEASES = ".leases";
 

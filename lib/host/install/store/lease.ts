@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { ageOf, claimName, isClaimantRunning, namesIn, untilUnlocked } from "../state/claims.ts";
-import { readIfThere } from "../state/commit.ts";
+import { namesIn, readIfThere } from "../disk.ts";
+import { ageOf, claimName, isClaimantRunning, untilUnlocked } from "../state/claims.ts";
 import { inStore, LEASES } from "./layout.ts";
 
 /** A process's hold on the store, which ends with the process at the latest. */
