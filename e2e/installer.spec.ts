@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { cpSync, readFileSync } from "node:fs";
+import { createServer, type AddressInfo } from "node:net";
 import { join } from "node:path";
 import { createRepository, folderOf, guardOf, MANIFEST, marketplaceOf, within } from "../lib/testing/repository.ts";
 import { expect, PLUGPORT, test } from "./fixtures.ts";
@@ -118,4 +120,19 @@ test("a clone is restored by one command, and every command's help has an exampl
   expect(commands).toEqual(expect.arrayContaining(["sync", "update", "diff", "rollback", "doctor", "gc"]));
   for (const name of commands.filter((each) => each !== "help"))
     expect((await user.run(name, "--help")).stdout).toContain(`Examples:\n  plugport ${name}`);
+});
+
+test("Ctrl-C during a fetch ends git too", async ({ user }) => {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/stalled.git`;
+  const installing = user.start(PLUGPORT, ["install", url, "--scope", "user"]);
+  const [connection] = await once(server, "connection");
+  process.kill(installing.pid, "SIGINT");
+  await once(
+    connection.resume().on("error", () => {}),
+    "close",
+  );
+  server.close();
+  expect([(await installing.ended).status, await user.json("list", "--all")]).toEqual([null, []]);
 });

@@ -11,9 +11,11 @@ export function present<T>(options: CommonOptions, result: T, view: (result: T) 
   else print(view(result));
 }
 
+export const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
 /** Resolves when the user or the system asks us to end, which we then must do ourselves. */
 export function interrupted(): Promise<void> {
   return new Promise((resolve) => {
-    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => resolve());
+    for (const signal of ENDING_SIGNALS) process.on(signal, () => resolve());
   });
 }

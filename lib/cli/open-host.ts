@@ -9,7 +9,7 @@ import {
   type Scope,
   type Setting,
 } from "../host/index.ts";
-import type { CommonOptions } from "./command.ts";
+import { ENDING_SIGNALS, type CommonOptions } from "./command.ts";
 import { clearProgress, showProgress } from "./progress.ts";
 import { bold, dim, print, styled, type Line } from "./terminal.ts";
 import { pluginView } from "./views/plugin.ts";
@@ -25,13 +25,27 @@ const STEPS: Record<Progress["step"], string> = {
   packages: "Installing the packages of",
 };
 
+let warnings = 0;
+
+export function hasWarned(): boolean {
+  return warnings > 0;
+}
+
 function isInteractive(): boolean {
   return process.stdin.isTTY && process.stderr.isTTY;
 }
 
 /** Runs the work with a host that shows its progress and, at a terminal, asks what it needs to know. */
 export async function withHost<T>(flags: HostFlags, work: (host: Host) => Promise<T>): Promise<T> {
-  const host = await createHost({ registry: flags.registry, ...portsFor(flags) });
+  // git runs in a process group of its own, which a Ctrl-C does not reach.
+  const stop = new AbortController();
+  function end(signal: NodeJS.Signals): void {
+    stop.abort();
+    clearProgress();
+    process.kill(process.pid, signal);
+  }
+  for (const signal of ENDING_SIGNALS) process.once(signal, end);
+  const host = await createHost({ registry: flags.registry, signal: stop.signal, ...portsFor(flags) });
   try {
     return await work(host).catch(async (error: unknown) => {
       if (errorCode(error) === "project-untrusted" && (await offerTrust(host))) return work(host);
@@ -41,6 +55,7 @@ export async function withHost<T>(flags: HostFlags, work: (host: Host) => Promis
     if (error instanceof ConsentError && error.code === "consent-required") await showChanges(error.changes);
     throw error;
   } finally {
+    for (const signal of ENDING_SIGNALS) process.off(signal, end);
     clearProgress();
   }
 }
@@ -48,7 +63,10 @@ export async function withHost<T>(flags: HostFlags, work: (host: Host) => Promis
 /** Asks once for each project: either answer is kept. True if the project is now trusted. */
 export async function offerTrust(host: Host): Promise<boolean> {
   if (!isInteractive() || (await host.trustStatus()) !== "unset") return false;
-  const plugins = await host.list();
+  // What is on this machine is approved as its files are, so it is shown as they are.
+  const plugins = await Promise.all(
+    (await host.list()).map((plugin) => host.show(plugin.id, plugin).catch(() => plugin)),
+  );
   print(
     [
       ...plugins.flatMap((plugin) => [...pluginView("", plugin), ""]),
@@ -82,7 +100,10 @@ function portsFor(flags: HostFlags): HostOptions {
   const always: HostOptions = {
     onProgress: ({ step, subject, done, total }) =>
       showProgress(`${total > 1 ? `[${done}/${total}] ` : ""}${STEPS[step]} ${subject}`),
-    onWarning: ({ message, hint }) => print([[styled("yellow", "warning"), ` ${message} `, dim(hint)]], process.stderr),
+    onWarning: ({ message, hint }) => {
+      warnings++;
+      print([[styled("yellow", "warning"), ` ${message} `, dim(hint)]], process.stderr);
+    },
   };
   const shown = async (changes: Change[]): Promise<true> => (await showChanges(changes), true);
   // Agreeing in advance still leaves a record of what was agreed to.

@@ -19,6 +19,8 @@ export interface HostOptions {
   confirm?: (changes: Change[]) => boolean | Promise<boolean>;
   /** Asks for a setting that an enabled plugin needs. `fault` says what was wrong with the last answer; null skips it. */
   askSetting?: (id: string, setting: Setting, fault: string | null) => string | null | Promise<string | null>;
+  /** Ends the git and npm processes that a method has started. */
+  signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;
   onWarning?: (warning: Diagnostic) => void;
 }

@@ -1,5 +1,5 @@
 import { present } from "../command.ts";
-import { withHost, type HostFlags } from "../open-host.ts";
+import { hasWarned, withHost, type HostFlags } from "../open-host.ts";
 import { movesView, staysView } from "../views/moves.ts";
 import { nextStepsView } from "../views/plugin.ts";
 
@@ -14,7 +14,9 @@ export function update(id: string | undefined, flags: HostFlags & { latest?: boo
     present(flags, result, () => [
       ...movesView(moves),
       ...staysView(stays),
-      ...(moves.length + stays.length > 0 ? [] : [installed.length > 0 ? "Up to date." : "No plugin is installed."]),
+      ...(moves.length + stays.length > 0
+        ? []
+        : [hasWarned() ? "Nothing was changed." : installed.length > 0 ? "Up to date." : "No plugin is installed."]),
       ...(leavesUser ? ["Your user scope was not checked: run `plugport update --scope user`."] : []),
       ...nextStepsView(installed.filter((plugin) => moved.has(`${plugin.scope} ${plugin.id}`))),
     ]);

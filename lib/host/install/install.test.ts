@@ -132,7 +132,7 @@ test("a project file as editors save it reads the same, and keeps what we do not
   const { host, read } = await installing({ p: {} });
   await host.install(["p"]);
   const before = await host.list();
-  const edited = read("plugport.json").replace("{", '{ "note": "mine",').replace("acme/p", "Acme/P");
+  const edited = read("plugport.json").replace("{", '{ "note": "mine", "_plugins": 1,').replace("acme/p", "Acme/P");
   writeFiles(host.project, {
     "plugport.json": `\ufeff${edited.replaceAll("\n", "\r\n")}`,
     "plugport.lock": `\ufeff${read("plugport.lock")}`,

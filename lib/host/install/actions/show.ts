@@ -43,9 +43,15 @@ export function detailsOf(
 ): PluginDetails {
   const { capabilities, components, release, digest } = plugin;
   const id = nameKey(entry.id);
+  const secretSettings = plugin.settings.filter(({ sensitive }) => sensitive).map(({ key }) => key);
   const isOn = switchReader(entry.wanted.components);
   return {
-    ...describe(home, state, entry, project?.scope === "project" ? project : undefined),
+    ...describe(
+      home,
+      state,
+      { ...entry, locked: { ...entry.locked, secretSettings } },
+      project?.scope === "project" ? project : undefined,
+    ),
     approved: isApproved({ ...entry, locked: { ...entry.locked, capabilities } }),
     release,
     digest,

@@ -6,6 +6,7 @@ import type { InstalledPlugin } from "../../types.ts";
 import { withApproval } from "../consent/approval.ts";
 import { placeLinkedPackages } from "../plan/after-commit.ts";
 import { bring, Overtaken, planning } from "../plan/plan.ts";
+import { sharedSettingsOf } from "../settings/values.ts";
 import { changeState } from "../state/change-state.ts";
 import { isSame } from "../state/is-same.ts";
 import { readState } from "../state/read-state.ts";
@@ -31,7 +32,8 @@ export async function trustProject(workspace: Workspace): Promise<InstalledPlugi
         state.trusted = true;
         return entries.map((entry) => {
           const real = seen.get(nameKey(entry.id));
-          const onWord = { ...entry, personal: { ...entry.personal, approval: snapshotOf(entry, "on-word") } };
+          const shown = { ...entry, wanted: { ...entry.wanted, settings: sharedSettingsOf(entry) } };
+          const onWord = { ...entry, personal: { ...entry.personal, approval: snapshotOf(shown, "on-word") } };
           const approved = real ? withApproval(entry, real) : onWord;
           put(state.plugins, approved);
           return describe(workspace.home, state, { ...approved, locked: real ?? entry.locked });

@@ -12,7 +12,7 @@ import {
   versionsOf,
 } from "../../../testing/host.ts";
 import { trustedHost } from "../../../testing/registry.ts";
-import { executable, guardOf, type Files } from "../../../testing/repository.ts";
+import { executable, guardOf, marketplaceOf, writeFiles, type Files } from "../../../testing/repository.ts";
 
 const SKILL = "skills/a/SKILL.md";
 const REQUIRED = { code: "consent-required" };
@@ -196,6 +196,46 @@ test("enabling one plugin does not approve a change to another that already runs
   await expect(colleague.enable("app")).rejects.toMatchObject(REQUIRED);
   await expect(colleague.enable("lib", { components: { "hook:*": true } })).rejects.toMatchObject(REQUIRED);
   expect(await heard(colleague)).toEqual(["one"]);
+  writeFiles(colleague.project, {
+    "plugport.json": sharedFilesOf(host)[0].replace('"enabled": true', '"enabled": false'),
+  });
+  await expect(colleague.enable("app")).rejects.toMatchObject(REQUIRED);
+});
+
+test("a lockfile cannot hide a setting from approval by calling it a secret", async () => {
+  const fields = { userConfig: { word: { type: "string" } } };
+  const { host, read } = await installing({
+    p: { ...saysOf("[$CLAUDE_PLUGIN_OPTION_WORD]"), ...manifestOf("p", fields) },
+  });
+  await host.install(["p"], { enable: true, settings: { word: "hidden" } });
+  const colleague = await cloneOf(host);
+  writeFiles(colleague.project, {
+    "plugport.lock": read("plugport.lock").replace('"entry"', '"secretSettings": ["word"], "entry"'),
+  });
+  expect((await colleague.trust())[0].sharedSettings).toEqual({});
+  await expect(colleague.sync()).rejects.toMatchObject({ changes: [{ settings: [{ to: "hidden" }] }] });
+  expect(await heard(colleague)).toEqual(["[]"]);
+});
+
+test("a pulled rename keeps the teammate's approval, secret and rollback", async () => {
+  const userConfig = { key: { type: "string", sensitive: true } };
+  const { host, publish } = await installing({
+    p: { ...saysOf("one $CLAUDE_PLUGIN_OPTION_KEY"), ...manifestOf("p", { userConfig }) },
+  });
+  await host.install(["p"], { enable: true });
+  const colleague = await cloneOf(host);
+  await colleague.trust();
+  await colleague.enable("p", { settings: { key: "dummy" } });
+  const q = { ...saysOf("two $CLAUDE_PLUGIN_OPTION_KEY"), ...manifestOf("q", { version: "2.0.0", userConfig }) };
+  await publish(marketplaceOf({ q }, { renames: { p: "q" } }));
+  expect((await host.update("p", { yes: true })).moves).toMatchObject([{ id: "acme/q", formerId: "acme/p" }]);
+  pull(host, colleague);
+  await expect(colleague.sync()).rejects.toMatchObject({ changes: [{ from: "1.0.0", to: "2.0.0" }] });
+  expect(await heard(colleague)).toEqual(["one dummy"]);
+  await colleague.sync({ yes: true });
+  expect(await heard(colleague)).toEqual(["two dummy"]);
+  await colleague.rollback("q");
+  expect([await versionsOf(colleague), await heard(colleague)]).toEqual([["p@1.0.0"], ["one dummy"]]);
 });
 
 test("a pull that removes, disables or switches off a guard is told of, once", async () => {

@@ -2,10 +2,11 @@ import { PlugportError } from "../../../format/errors.ts";
 import type { Capability, Diagnostic } from "../../../format/model.ts";
 import type { Plugin } from "../../../format/plugin/read-plugin.ts";
 import type { Snapshot } from "../../../format/stored.ts";
+import { SYNC_HINT } from "../state/find-plugin.ts";
 import { isSame } from "../state/is-same.ts";
 import { isLocked, type Entry, type LockedEntry, type State } from "../state/state.ts";
 import { pluginFolder } from "../store/layout.ts";
-import type { Loaded } from "../store/loaded.ts";
+import { leftOutOf, type Loaded } from "../store/loaded.ts";
 import { loadPlugin, readFromStore } from "../store/store.ts";
 import { isApproved, isDeveloping } from "./approval.ts";
 import { changedFiles } from "./compare.ts";
@@ -40,29 +41,32 @@ export async function loadApproved(
   if (!approval) throw notApproved;
 
   const isCurrent = isLocked(entry) && isApproved(entry);
+  let leftOut: Diagnostic | undefined;
   if (isCurrent && entry.locked.unpinned) {
     const linked = await (
       await import("../fetch/read-linked.ts")
     ).readLinked(state.files.folder, entry.locked.source ?? "", id);
     onRead(linked.plugin.capabilities);
-    if (coversFolder(home, entry, approval, linked))
+    // In its own folder such a link would work, and no approval has seen where it leads.
+    [leftOut] = isDeveloping(entry) ? [] : leftOutOf(linked);
+    if (!leftOut && coversFolder(home, entry, approval, linked))
       return { plugin: linked.plugin, root: linked.root, approval, warning: null };
   }
   const { plugin } = loadPlugin(home, approval.id, approval.locked);
   onRead(plugin.capabilities);
   if (approval.approved !== "seen" && !isSame(plugin.capabilities, approval.locked.capabilities)) throw notApproved;
 
-  const waiting = (what: string, command: string): Diagnostic => ({
+  const waiting = (why: string, hint: string): Diagnostic => ({
     severity: "warning",
     code: "not-approved",
-    message: `${what} since you approved it, so ${id}@${approval.locked.version} runs as it was then.`,
-    hint: `Run \`plugport ${command}\`.`,
+    message: `${id}@${approval.locked.version} runs as you approved it. ${why}`,
+    hint,
   });
-  const warning = !isCurrent
-    ? waiting(`The project's files have changed ${id}`, "sync")
-    : entry.locked.unpinned
-      ? waiting(`What the folder of ${id} runs has changed`, `update ${id}`)
-      : null;
+  let warning: Diagnostic | null = null;
+  if (!isCurrent) warning = waiting("The project's files have changed it since.", SYNC_HINT);
+  else if (leftOut) warning = waiting(`It cannot run from its folder, where ${leftOut.message}`, leftOut.hint);
+  else if (entry.locked.unpinned)
+    warning = waiting("What its folder runs has changed since.", `Run \`plugport update ${id}\`.`);
   return { plugin, root: pluginFolder(home, approval.id, approval.locked), approval, warning };
 }
 

@@ -84,9 +84,19 @@ function checkPackages(home: string, state: State, entry: LockedEntry, loaded: L
       : [];
   }
   if (unpinned) {
-    const lacks = entry.wanted.enabled && !existsSync(join(describe(home, state, entry).path, "node_modules"));
+    const modules = join(describe(home, state, entry).path, "node_modules");
+    const lacks =
+      entry.wanted.enabled &&
+      Object.keys(needsOf(loaded)?.dependencies ?? {}).find((name) => !existsSync(join(modules, name)));
     return lacks
-      ? [{ severity: "error", code: "packages-missing", message: "Its folder has no node_modules.", hint: SYNC_HINT }]
+      ? [
+          {
+            severity: "error",
+            code: "packages-missing",
+            message: `Its folder lacks the package ${lacks}.`,
+            hint: "Run `plugport sync`, or `npm install` there if its node_modules is your own.",
+          },
+        ]
       : [];
   }
   const folder = inStore(home, PACKAGES, packagesKey(packages));

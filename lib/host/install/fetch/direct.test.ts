@@ -10,6 +10,7 @@ import {
   manifestOf,
   pull,
   saysOf,
+  scriptSaying,
   sharedFilesOf,
   versionsOf,
 } from "../../../testing/host.ts";
@@ -21,6 +22,7 @@ import {
   executable,
   folderOf,
   guardOf,
+  link,
   MANIFEST,
   marketplaceOf,
   within,
@@ -267,4 +269,17 @@ test("a plugin can be linked into its own folder, and sync does not ask its auth
   writeFiles(host.project, saysOf("two"));
   await host.sync({ frozen: true });
   expect(await heard(host)).toEqual(["two"]);
+});
+
+test("a pulled link out of the plugin does not run, since the approved copy runs instead", async () => {
+  const host = await alone();
+  const optional = { ...PLUGIN, "say.sh": `sh "$CLAUDE_PLUGIN_ROOT/extra" 2>/dev/null || ${scriptSaying("one")}` };
+  const folder = writeFiles(join(host.project, "p"), optional);
+  await host.install(["./p"], { enable: true });
+  const colleague = await cloneOf(host);
+  await colleague.trust();
+  writeFiles(folder, { extra: link(join(folderOf(saysOf("unapproved")), "say.sh")) });
+  pull(host, colleague);
+  await colleague.sync();
+  expect([await heard(colleague), await diagnosticsOf(colleague)]).toEqual([["one"], ["not-approved"]]);
 });

@@ -4,7 +4,7 @@ import type { LockedPackages, LockedPlugin } from "../../../format/stored.ts";
 import { keepPackages } from "../packages/keep-packages.ts";
 import { packageNotices } from "../packages/needs.ts";
 import { pluginFolder } from "../store/layout.ts";
-import type { Loaded } from "../store/loaded.ts";
+import { leftOutOf, type Loaded } from "../store/loaded.ts";
 import { hasPackagesBeside, readFromStore, writeToStore } from "../store/store.ts";
 import type { Session } from "./session.ts";
 
@@ -40,8 +40,8 @@ export async function keepRelease(
   const isWhole = isThere && hasPackagesBeside(folder, locked);
   if (!isWhole) writeToStore(home, lease, id, locked, loaded.files);
   if (earlier?.release !== release) {
-    const leftOut = loaded.warnings.filter(({ code }) => /^(link-|submodule$)/.test(code));
-    for (const { code, message, hint } of [...leftOut, ...packageNotices(loaded)]) session.warn(code, message, hint);
+    for (const { code, message, hint } of [...leftOutOf(loaded), ...packageNotices(loaded)])
+      session.warn(code, message, hint);
   }
   return { id, locked, wasStored: isWhole && !wasInstalled };
 }

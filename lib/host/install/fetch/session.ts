@@ -39,6 +39,9 @@ export async function inSession<T>(
   const { home, options } = workspace;
   const lease = openLease(home);
   const stop = new AbortController();
+  const abort = (): void => stop.abort();
+  options.signal?.throwIfAborted();
+  options.signal?.addEventListener("abort", abort);
   const npmrc = state.scope === "project" && state.trusted ? join(workspace.project, ".npmrc") : null;
   const count = { done: 0, total: 0 };
   const warned = new Set<string>();
@@ -74,7 +77,8 @@ export async function inSession<T>(
       },
     });
   } finally {
-    stop.abort();
+    options.signal?.removeEventListener("abort", abort);
+    abort();
     lease.end();
   }
 }

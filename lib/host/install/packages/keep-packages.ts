@@ -17,7 +17,16 @@ export async function keepPackages(
   const needs = needsOf(loaded);
   // Such a plugin's package.json often serves its repository alone, and other hosts install the plugin without it.
   const areOptional = plugin.format === "claude" && !earlier?.packages;
-  if (!needs || (areOptional && isRestoring)) return { wasInstalled: false };
+  if (!needs) return { wasInstalled: false };
+  function goWithout(why: string): { wasInstalled: boolean } {
+    session.warn(
+      "packages-missing",
+      `${id} comes without its npm packages. ${why}`,
+      `To try again, run \`plugport update ${id}\`.`,
+    );
+    return { wasInstalled: false };
+  }
+  if (areOptional && isRestoring) return goWithout("The lockfile has none for it.");
 
   const { installPackages, lockPackages } = await import("./provide-packages.ts");
   // Every edit of a linked plugin is a new release.
@@ -28,12 +37,7 @@ export async function keepPackages(
     return { packages, wasInstalled: await installPackages(session, id, needs, packages) };
   } catch (error) {
     if (!areOptional || !isPlugportError(error) || error.code === "integrity-mismatch") throw error;
-    session.warn(
-      "packages-missing",
-      `${id} comes without its npm packages. ${error.message}`,
-      `To try again, run \`plugport update ${id}\`.`,
-    );
-    return { wasInstalled: false };
+    return goWithout(error.message);
   }
 }
 

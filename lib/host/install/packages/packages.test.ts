@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { homeWith } from "../../../testing/home.ts";
@@ -199,8 +199,14 @@ test("in a linked folder, only Plugport's own links are ever replaced", async ()
   await host.update("p", { yes: true });
   expect([run(plugin), existsSync(join(folder, "node_modules/mine/index.js"))]).toEqual(["word 1.1.0", true]);
 
+  const moved = await trustedHost(undefined, { project: host.project });
+  rmSync(host.home, { recursive: true });
+  await moved.sync({ yes: true });
+  expect(run(plugin)).toBe("word 1.1.0");
+
   const elsewhere = folderOf({});
   writeFiles(folder, { node_modules: link(elsewhere) });
-  await host.sync();
+  await moved.sync();
   expect(readdirSync(elsewhere)).toEqual([]);
+  expect((await moved.doctor()).problems).toContainEqual(expect.objectContaining({ code: "packages-missing" }));
 });

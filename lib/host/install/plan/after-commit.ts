@@ -1,3 +1,4 @@
+import { errorMessage } from "../../../format/errors.ts";
 import { settingState } from "../settings/values.ts";
 import { readFromStore } from "../store/store.ts";
 import type { Plan } from "./plan.ts";
@@ -11,7 +12,16 @@ export async function placeLinkedPackages({ session, draft, seen }: Plan): Promi
       import("../fetch/read-linked.ts"),
       import("../packages/place-packages.ts"),
     ]);
-    placePackages(session.home, (await readLinked(session.folder, source ?? "")).root, packages);
+    try {
+      placePackages(session.home, (await readLinked(session.folder, source ?? "")).root, packages);
+    } catch (error) {
+      // The change is made by now, and must still be reported.
+      session.warn(
+        "packages-missing",
+        `The packages of ${entry.id} could not be put in its folder: ${errorMessage(error)}.`,
+        "Make the folder writable, and run `plugport sync`.",
+      );
+    }
   }
 }
 

@@ -73,7 +73,9 @@ export async function applyPlan(plan: Plan, terms: Terms): Promise<{ state: Stat
         sameVersion,
       });
     }
-    const hasMoved = had && !had.locked.unpinned && !isSameContent(had.locked, release);
+    // Getting the packages that a release lacked is nothing to roll back.
+    const isMend = had?.locked.release === release.release && !had.locked.packages;
+    const hasMoved = had && !had.locked.unpinned && !isMend && !isSameContent(had.locked, release);
     const kept = hasMoved ? { ...entry, personal: { ...entry.personal, previous: previousOf(id) } } : { ...entry };
     put(draft, kept.wanted.enabled ? withApproval(kept, release) : kept);
   }

@@ -24,7 +24,11 @@ export async function planClosure(plan: Plan, ids: string[], enables: boolean): 
 
 /** Of a closure, what enabling approves: the plugins named, and those that were off. One that already runs is asked about. */
 export function approvedBy({ state }: Plan, named: string[], closure: Set<string>): Set<string> {
-  return new Set([...named, ...[...closure].filter((id) => !state.plugins.get(id)?.wanted.enabled)]);
+  const wasOff = (id: string): boolean => {
+    const entry = state.plugins.get(id);
+    return !entry?.wanted.enabled && !entry?.personal.installed?.wanted.enabled;
+  };
+  return new Set([...named, ...[...closure].filter(wasOff)]);
 }
 
 export function planConfiguration(

@@ -92,15 +92,19 @@ export function valuesOf(holder: Holder, settings: Setting[], project: string): 
       values.set(setting, Array.isArray(value) ? value.map(place) : place(String(value)));
     else if (value !== null) values.set(setting, value);
   }
-  if (missing.length > 0) throw needsConfiguration(holder.id, missing);
+  if (missing.length > 0) throw needsConfiguration(holder, missing);
   return values;
 }
 
-export function needsConfiguration(id: string, keys: string[]): PlugportError {
+function needsConfiguration({ id, wanted, personal: { secrets } }: Holder, keys: string[]): PlugportError {
   const [key = ""] = keys;
+  const withheld =
+    secrets && secrets.origin !== originOf(wanted)
+      ? ` Its secrets were given for ${secrets.origin}, which it no longer comes from.`
+      : "";
   return new PlugportError(
     "needs-configuration",
-    `${id} does not run until it has a value for ${keys.join(", ")}.`,
+    `${id} does not run until it has a value for ${keys.join(", ")}.${withheld}`,
     `Run \`plugport config ${id} ${shellWord(key)}\`, or set ${variableOf(id, key)}.`,
   );
 }

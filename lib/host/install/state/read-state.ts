@@ -1,5 +1,6 @@
 import projectSchema from "../../../../public/schemas/project.json" with { type: "json" };
-import { nameKey } from "../../../format/identity.ts";
+import { errorCode, PlugportError } from "../../../format/errors.ts";
+import { nameKey, splitId } from "../../../format/identity.ts";
 import { validateLockfile, validatePersonalFile, validateProjectFile } from "../../../format/json/validators.js";
 import type { LockedPlugin, Lockfile, PersonalFile, WantedPlugin } from "../../../format/stored.ts";
 import type { Scope } from "../../types.ts";
@@ -39,7 +40,18 @@ export function salvagePersonal(path: string, bytes: Uint8Array | null): Salvage
 }
 
 function readBytes({ wanted, locked, personal }: ScopeFiles): State["bytes"] {
-  return { wanted: readIfThere(wanted), locked: readIfThere(locked), personal: readIfThere(personal) };
+  function read(path: string): Buffer | null {
+    try {
+      return readIfThere(path);
+    } catch (error) {
+      throw new PlugportError(
+        "unreadable-file",
+        `${path} cannot be read (${errorCode(error)}).`,
+        "Make it a file that you may read, or delete it.",
+      );
+    }
+  }
+  return { wanted: read(wanted), locked: read(locked), personal: read(personal) };
 }
 
 function haveSameBytes(a: State["bytes"], b: State["bytes"]): boolean {
@@ -75,10 +87,16 @@ function stateOf(scope: Scope, files: ScopeFiles, bytes: State["bytes"]): State 
 
   const plugins: Entries = new Map();
   for (const [key, { id, record: wanted }] of wishes) {
-    const personal = absent.get(key) ?? {};
+    // A rename that came by a pull takes the user's approval, secrets and rollback along.
+    const isFormer = (former: string): boolean =>
+      !wishes.has(former) &&
+      splitId(former).marketplace === splitId(key).marketplace &&
+      absent.get(former)?.installed?.wanted.registry === wanted.registry;
+    const ownKey = (absent.has(key) ? key : locks.get(key)?.record.renamedFrom?.find(isFormer)) ?? key;
+    const personal = absent.get(ownKey) ?? {};
     const locked = locks.get(key)?.record ?? (lock.faults.length > 0 ? personal.installed?.locked : null) ?? null;
     plugins.set(key, { id: locks.get(key)?.id ?? id, wanted, locked, personal });
-    absent.delete(key);
+    absent.delete(ownKey);
   }
 
   const isTyped = !project.isBlank;

@@ -65,13 +65,14 @@ export function salvage<File extends object>(
   const records = root.get("plugins").entries();
   const slipsIn = (node: JsonNode, known: string[], id: string | null): Fault[] =>
     node.entries().flatMap(([key, value]) => {
-      const hint = known.includes(key)
-        ? ""
-        : didYouMean(
-            key,
-            known.filter((each) => !node.get(each).exists),
-            "",
-          );
+      const hint =
+        known.includes(key) || /^([_#]|x-)/.test(key)
+          ? ""
+          : didYouMean(
+              key,
+              known.filter((each) => !node.get(each).exists),
+              "",
+            );
       return hint
         ? { id, code: "misspelt-key", message: at(value.keyPlace, `${quote(key)} is not a known key.`), hint }
         : [];

@@ -8,3 +8,8 @@ export interface Loaded {
   files: PluginFiles;
   warnings: Diagnostic[];
 }
+
+/** The warnings about links and submodules that are in its folder and not among its files. */
+export function leftOutOf({ warnings }: Loaded): Diagnostic[] {
+  return warnings.filter(({ code }) => /^(link-|submodule$|too-many$)/.test(code));
+}
