@@ -46,6 +46,7 @@ export async function keepRelease(
   return { id, locked, wasStored: isWhole && !wasInstalled };
 }
 
+/** In the lockfile's order, where what a reviewer looks at comes first. */
 export function lockRecord({ plugin }: Loaded, origin: Origin, packages: LockedPackages | undefined): LockedPlugin {
   const { version, source, registry, requested, unpinned, renamedFrom } = origin;
   const { declaredVersion, format, release, digest, entry, dependencies, capabilities, settings } = plugin;
@@ -57,16 +58,16 @@ export function lockRecord({ plugin }: Loaded, origin: Origin, packages: LockedP
     requested,
     source,
     unpinned,
+    capabilities,
+    dependencies,
     renamedFrom,
+    requiredSettings: keysWhere((setting) => setting.required && setting.default === null),
+    secretSettings: keysWhere(({ sensitive }) => sensitive),
     declaredVersion,
     format,
     release,
     digest,
     entry,
-    dependencies,
-    capabilities,
-    requiredSettings: keysWhere((setting) => setting.required && setting.default === null),
-    secretSettings: keysWhere(({ sensitive }) => sensitive),
     packages,
   };
 }

@@ -4,7 +4,6 @@ import { withAnswers, withSettings } from "../settings/change-settings.ts";
 import { withSwitches } from "../settings/components.ts";
 import { requireLocked } from "../state/find-plugin.ts";
 import { put, type LockedEntry } from "../state/state.ts";
-import type { Loaded } from "../store/loaded.ts";
 import { loadPlugin } from "../store/store.ts";
 import { withDependencies } from "./graph.ts";
 import { bring, type Plan } from "./plan.ts";
@@ -38,9 +37,9 @@ export function planConfiguration(
 ): void {
   const entry = draft.get(id);
   if (!entry || Object.keys({ ...settings, ...components }).length === 0) return;
-  const locked = requireLocked(entry);
-  const { plugin } = load(session.home, locked);
-  put(draft, withSwitches(withSettings(locked, plugin.settings, settings), plugin.components, components));
+  const held = requireLocked(entry);
+  const { plugin } = loadPlugin(session.home, held.id, held.locked);
+  put(draft, withSwitches(withSettings(held, plugin.settings, settings), plugin.components, components));
 }
 
 /** Asks for the settings that these plugins cannot run without. */
@@ -49,11 +48,7 @@ export async function planAnswers({ session, draft }: Plan, ids: Iterable<string
   for (const id of ids) {
     const entry = draft.get(id);
     if (!askSetting || !entry?.wanted.enabled || !entry.locked?.requiredSettings) continue;
-    const locked = requireLocked(entry);
-    put(draft, await withAnswers(locked, load(session.home, locked).plugin.settings, askSetting));
+    const held = requireLocked(entry);
+    put(draft, await withAnswers(held, loadPlugin(session.home, held.id, held.locked).plugin.settings, askSetting));
   }
-}
-
-function load(home: string, { id, locked }: LockedEntry): Loaded {
-  return loadPlugin(home, id, locked);
 }

@@ -18,7 +18,7 @@ const TRUTHS = new Map<string, boolean>([
   ...["false", "no", "n", "off", "0"].map((word) => [word, false] as const),
 ]);
 
-export function variableOf(id: string, key: string): string {
+function variableOf(id: string, key: string): string {
   return `PLUGPORT_SETTING_${asVariable(id)}__${asVariable(key)}`;
 }
 

@@ -4,7 +4,7 @@ import { sha256 } from "../../../format/digest.ts";
 import { PlugportError } from "../../../format/errors.ts";
 import { nameKey } from "../../../format/identity.ts";
 import { JsonNode } from "../../../format/json/json-node.ts";
-import type { LockedPlugin, Personal, WantedPlugin } from "../../../format/stored.ts";
+import type { Personal, WantedPlugin } from "../../../format/stored.ts";
 import { compareText } from "../../../format/text.ts";
 import type { Scope } from "../../types.ts";
 import { withLock } from "./claims.ts";
@@ -86,7 +86,7 @@ function changedFiles(before: State, after: State, options: ChangeOptions): Part
       before.plugins.size !== after.plugins.size ||
       entries.some((entry) => !isSame(entry[file], before.plugins.get(nameKey(entry.id))?.[file])));
   const hasStrays = !options.personalOnly && options.tidies && before.strays.length > 0;
-  const locks = entries.filter(isLocked).map(({ id, locked }) => [id, inLockOrder(locked)]);
+  const locks = entries.filter(isLocked).map(({ id, locked }) => [id, locked]);
   // The record of what was installed belongs to the files as they will be.
   const own = entries.map((entry): [string, Personal] => [
     nameKey(entry.id),
@@ -125,28 +125,6 @@ function wishesOf(before: State, after: State, entries: Entry[]): Record<string,
 
 function inProjectOrder({ registry, source, version, dependency, enabled, ...rest }: WantedPlugin): WantedPlugin {
   return { registry, source, version, dependency, enabled, ...rest };
-}
-
-/** What a reviewer looks at comes first. */
-function inLockOrder(locked: LockedPlugin): LockedPlugin {
-  const { version, registry, requested, source, unpinned, capabilities, dependencies, packages, ...rest } = locked;
-  const { declaredVersion, format, release, digest, entry, ...others } = rest;
-  return {
-    version,
-    registry,
-    requested,
-    source,
-    unpinned,
-    capabilities,
-    dependencies,
-    ...others,
-    declaredVersion,
-    format,
-    release,
-    digest,
-    entry,
-    packages,
-  };
 }
 
 function readable(value: unknown): string {

@@ -7,7 +7,7 @@ import { plugportHome } from "../../../sources/home.ts";
 import type { HostOptions, Scope } from "../../types.ts";
 
 export const PROJECT_FILE = "plugport.json";
-export const LOCKFILE = "plugport.lock";
+const LOCKFILE = "plugport.lock";
 
 /** One project, as one user sees it. */
 export interface Workspace {
