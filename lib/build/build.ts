@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { bundle } from "./bundle.ts";
 import { compileValidators } from "./compile-validators.ts";
+import { emitTypes } from "./emit-types.ts";
 
 function run(tool: string, ...args: string[]): void {
   execFileSync(`node_modules/.bin/${tool}`, args, {
@@ -13,6 +14,6 @@ function run(tool: string, ...args: string[]): void {
 rmSync("dist", { recursive: true, force: true });
 compileValidators();
 await bundle();
-run("tsc", "--project", "lib/build/tsconfig.types.json");
+emitTypes();
 // Turbopack reaches better-sqlite3 through a link, which `npm pack` would drop.
 run("next", "build", "--webpack");

@@ -12,7 +12,11 @@ const marketplace = resolve("marketplace");
 const USUAL = [
   ["validate", marketplace],
   ["trust", "yes"],
-  ["install", "--enable", join(marketplace, "plugins/git-workflow"), join(marketplace, "plugins/shell-guard")],
+  [
+    "install",
+    "--enable",
+    ...["git-workflow", "shell-guard", "generated-guard"].map((name) => join(marketplace, "plugins", name)),
+  ],
   ["sync"],
   ["list"],
   ["emit", "tool.before"],
@@ -23,10 +27,11 @@ const script = compileCommands(readFileSync(file, "utf8"), file);
 const project = mkdtempSync(join(tmpdir(), "plugport-build-"));
 writeFileSync(join(project, "plugport.json"), "{}");
 process.chdir(project);
-process.env.PLUGPORT_HOME = join(project, "home");
+// Kodine and SuperQode plugins of whoever builds must not run.
+Object.assign(process.env, { HOME: project, XDG_CONFIG_HOME: project, PLUGPORT_HOME: join(project, "home") });
 for (const args of USUAL) {
   process.argv = [process.execPath, file, ...args];
-  script.runInThisContext()(createRequire(file), file);
+  script.runInThisContext()(createRequire(file), file, outdir);
   await once(process, "beforeExit");
 }
 writeFileSync(join(outdir, bytecodeName()), script.createCachedData());

@@ -12,4 +12,4 @@ const script = compileCommands(
   file,
   existsSync(bytecode) ? readFileSync(bytecode) : undefined,
 );
-script.runInThisContext()(createRequire(file), file);
+script.runInThisContext()(createRequire(file), file, import.meta.dirname);

@@ -31,7 +31,7 @@ export function hasWarned(): boolean {
   return warnings > 0;
 }
 
-function isInteractive(): boolean {
+export function isInteractive(): boolean {
   return process.stdin.isTTY && process.stderr.isTTY;
 }
 

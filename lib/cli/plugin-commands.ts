@@ -1,4 +1,4 @@
-import { Argument, Option, type Command } from "commander";
+import { Argument, InvalidArgumentError, Option, type Command } from "commander";
 import { examplesOf } from "./examples.ts";
 import { onDemand } from "./on-demand.ts";
 
@@ -98,11 +98,41 @@ export function addPluginCommands(program: Command): void {
     .option("--unset <key>", "take a value away; may be repeated", repeated)
     .addOption(scope())
     .action(onDemand(async () => (await import("./commands/config.ts")).config));
-  command("emit <point>", "run the enabled plugins' hooks for tool.before, and print their verdict", [
-    `emit tool.before --data '{"tool":"bash","args":{"command":"ls"}}'`,
+  const data = (what: string): Option =>
+    new Option("--data <json>", `${what}, or - to read it from a pipe`).default("{}", "{}");
+  const timeout = (): Option =>
+    new Option("--timeout <seconds>", "the limit for one JavaScript or Python hook, and for one tool").argParser(
+      seconds,
+    );
+  command("run <id> <name> [word...]", "call a plugin's tool, action, command or skill, under the guards", [
+    `run project-notes add --data '{"text":"Deploys go out on Tuesdays"}'`,
+    "run git-workflow commit fix the parser",
   ])
-    .option("--data <json>", "the payload", "{}")
+    .addOption(data("its arguments"))
+    .addOption(timeout())
+    .action(onDemand(async () => (await import("./commands/run.ts")).run));
+  command("emit <point>", "run the enabled plugins' hooks for one point, and print what they made of it", [
+    `emit tool.before --data '{"tool":"bash","args":{"command":"ls"}}'`,
+    "emit system.compose",
+    `emit session.idle --data '{"sessionID":"one"}'`,
+  ])
+    .addOption(data("the payload"))
+    .addOption(
+      new Option("--mode <mode>", "how to run a point of your own").choices([
+        "observe",
+        "change",
+        "block",
+        "resolve",
+        "notify",
+      ]),
+    )
+    .addOption(timeout())
     .action(onDemand(async () => (await import("./commands/emit.ts")).emit));
+  command("mcp", "serve the enabled plugins' tools and prompts to an MCP client, on standard input and output", [
+    "mcp      as the command of a server, such as: claude mcp add plugport -- plugport mcp",
+  ])
+    .addOption(timeout())
+    .action(onDemand(async () => (await import("./commands/mcp.ts")).mcp));
   command("doctor [path]", "check manifests, files, programs and settings, and say how to mend each", [
     "doctor",
     "doctor ./my-plugin",
@@ -112,4 +142,9 @@ export function addPluginCommands(program: Command): void {
   command("gc", "remove from the store what no project, rollback or running host uses", ["gc --dry-run"])
     .option("--dry-run", "only list it")
     .action(onDemand(async () => (await import("./commands/gc.ts")).gc));
+}
+
+function seconds(text: string): number {
+  if (Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError("Give a number of seconds above 0.");
 }

@@ -22,6 +22,11 @@ export function splitId(id: string): { marketplace: string; name: string } {
   return { marketplace, name };
 }
 
+/** Also for an id with no marketplace, as a plugin in another system's folder has. */
+export function nameOf(id: string): string {
+  return id.slice(id.lastIndexOf("/") + 1);
+}
+
 export interface PluginRequest {
   marketplace: string | null;
   name: string;

@@ -38,10 +38,18 @@ export interface LockedPlugin extends PinnedRelease {
   packages?: LockedPackages;
 }
 
+/** What a scope's kodine.json and the package.json of its Kodine folder came to. */
+export interface KodineLock {
+  /** By package name. */
+  plugins?: Record<string, LockedPlugin>;
+  imports?: { ranges: Record<string, string>; packages: LockedPackages };
+}
+
 /** plugport.lock */
 export interface Lockfile {
   lockfileVersion: 1;
   plugins: Record<string, LockedPlugin>;
+  kodine?: KodineLock;
 }
 
 /** A plugin as both files had it at one moment. */

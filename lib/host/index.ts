@@ -1,10 +1,12 @@
 import { readState } from "./install/state/read-state.ts";
 import { openWorkspace } from "./install/state/workspace.ts";
+import type { Runtime } from "./runtime/types.ts";
 import type { Host, HostOptions } from "./types.ts";
 
 export { isPlugportError, PlugportError } from "../format/errors.ts";
-export type { Capability, Components, Diagnostic, Setting, SettingValue } from "../format/model.ts";
+export type { Capability, Components, Diagnostic, Format, JsonObject, Setting, SettingValue } from "../format/model.ts";
 export { ConsentError } from "./install/consent/consent-error.ts";
+export type * from "./runtime/points.ts";
 export type * from "./runtime/types.ts";
 export type * from "./types.ts";
 
@@ -15,24 +17,30 @@ export async function createHost(hostOptions: HostOptions = {}): Promise<Host> {
     const { trusted } = await readState(workspace, "project");
     return trusted === null ? "unset" : trusted ? "yes" : "no";
   };
+  const running = new Set<Runtime>();
+  async function inEffect<T>(change: Promise<T>): Promise<T> {
+    const result = await change;
+    await Promise.all(Array.from(running, (runtime) => runtime.refresh()));
+    return result;
+  }
   return {
     project: workspace.project,
     trustStatus,
     isTrusted: async () => (await trustStatus()) === "yes",
     trust: async () => (await import("./install/actions/trust.ts")).trustProject(workspace),
-    untrust: async () => (await import("./install/actions/trust.ts")).untrustProject(workspace),
+    untrust: async () => inEffect((await import("./install/actions/trust.ts")).untrustProject(workspace)),
     install: async (specs, options = {}) =>
       (await import("./install/actions/install.ts")).installPlugins(workspace, specs, options),
     list: async (options = {}) => (await import("./install/actions/list.ts")).listPlugins(workspace, options),
     show: async (id, options = {}) => (await import("./install/actions/show.ts")).showPlugin(workspace, id, options),
     enable: async (id, options = {}) =>
-      (await import("./install/actions/enable.ts")).enablePlugin(workspace, id, options),
+      inEffect((await import("./install/actions/enable.ts")).enablePlugin(workspace, id, options)),
     disable: async (id, options = {}) =>
-      (await import("./install/actions/withdraw.ts")).disablePlugin(workspace, id, options),
+      inEffect((await import("./install/actions/withdraw.ts")).disablePlugin(workspace, id, options)),
     uninstall: async (id, options = {}) =>
-      (await import("./install/actions/withdraw.ts")).uninstallPlugin(workspace, id, options),
+      inEffect((await import("./install/actions/withdraw.ts")).uninstallPlugin(workspace, id, options)),
     configure: async (id, options) =>
-      (await import("./install/actions/configure.ts")).configurePlugin(workspace, id, options),
+      inEffect((await import("./install/actions/configure.ts")).configurePlugin(workspace, id, options)),
     update: async (id, options = {}) =>
       (await import("./install/actions/update.ts")).updatePlugins(workspace, id, options),
     diff: async (id, options = {}) => (await import("./install/actions/diff.ts")).diffPlugins(workspace, id, options),
@@ -41,6 +49,7 @@ export async function createHost(hostOptions: HostOptions = {}): Promise<Host> {
     sync: async (options = {}) => (await import("./install/actions/sync.ts")).syncPlugins(workspace, options),
     doctor: async (options = {}) => (await import("./install/doctor/doctor.ts")).doctor(workspace, options),
     gc: async (options = {}) => (await import("./install/actions/gc.ts")).collectGarbage(workspace, options),
-    start: async () => (await import("./runtime/start-runtime.ts")).startRuntime(workspace),
+    start: async (options = {}) =>
+      (await import("./runtime/start-runtime.ts")).startRuntime(workspace, options, running),
   };
 }

@@ -1,6 +1,6 @@
 // The public types of the installer. They refer to nothing outside this package, Node's types included.
 import type { Capability, Components, Diagnostic, Format, Setting, SettingValue } from "../format/model.ts";
-import type { Runtime } from "./runtime/types.ts";
+import type { Runtime, RuntimeOptions } from "./runtime/types.ts";
 
 export type Scope = "project" | "user";
 
@@ -82,6 +82,8 @@ export interface InstalledPlugin {
   switchedOff: string[];
   path: string;
   capabilities: Capability[];
+  /** For a plugin of Kodine's or SuperQode's own places: the folder or the kodine.json that it was found in. */
+  foundIn: string | null;
   /** The npm packages that are locked for it, as `name@version`. */
   packages: string[];
 }
@@ -183,6 +185,8 @@ export interface DoctorReport {
   ok: boolean;
   plugins: string[];
   problems: Problem[];
+  /** With `runtime`, those that did start. */
+  started?: string[];
 }
 
 export interface GcResult {
@@ -260,6 +264,6 @@ export interface Host {
   /** Checks what is installed, or the plugins at a path. */
   doctor(options?: { path?: string; runtime?: boolean }): Promise<DoctorReport>;
   gc(options?: { dryRun?: boolean }): Promise<GcResult>;
-  /** Loads the plugins that are enabled and approved now. Later changes need a new runtime. */
-  start(): Promise<Runtime>;
+  /** Starts the plugins that may run now. What this host enables, configures or withdraws later takes effect in it. */
+  start(options?: RuntimeOptions): Promise<Runtime>;
 }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
+import { join, relative } from "node:path";
 import { PlugportError } from "../format/errors.ts";
 import { quote } from "../format/text.ts";
 import { splitPath } from "../format/tree/paths.ts";
@@ -7,6 +7,7 @@ import type { Tree, TreeEntry } from "../format/tree/tree.ts";
 import { openFolderTree } from "./folder-tree.ts";
 import { offlineEnvironment } from "./git/environment.ts";
 import { GitError, runGit } from "./git/run-git.ts";
+import { repositoryRoot } from "./repository-root.ts";
 import type { OpenTree } from "./upstream.ts";
 
 /** A folder as it is now: what the next commit could hold, or outside git what a registry would read. */
@@ -66,11 +67,6 @@ export async function openWorkingTree(folder: string): Promise<WorkingTree> {
       };
     },
   };
-}
-
-function repositoryRoot(folder: string): string | null {
-  if (existsSync(join(folder, ".git"))) return folder;
-  return dirname(folder) === folder ? null : repositoryRoot(dirname(folder));
 }
 
 function outsideGit(root: string): WorkingTree {

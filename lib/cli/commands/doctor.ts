@@ -1,14 +1,23 @@
 import { groupBy } from "../../format/group-by.ts";
 import { plural } from "../../format/text.ts";
+import type { DoctorReport } from "../../host/index.ts";
 import { present } from "../command.ts";
 import { withHost, type HostFlags } from "../open-host.ts";
-import { styled } from "../terminal.ts";
+import { dim, styled } from "../terminal.ts";
 import { diagnosticsView } from "../views/index-report.ts";
 
 export async function doctor(path: string | undefined, flags: HostFlags & { runtime?: boolean }): Promise<void> {
-  const report = await withHost(flags, (host) => host.doctor({ path, runtime: flags.runtime }));
+  const leave = flags.runtime ? (await import("../open-runtime.ts")).containPlugins(flags) : null;
+  try {
+    show(await withHost(flags, (host) => host.doctor({ path, runtime: flags.runtime })), flags);
+  } finally {
+    await leave?.();
+  }
+}
+
+function show(report: DoctorReport, flags: HostFlags): void {
   if (!report.ok) process.exitCode = 1;
-  const { plugins, problems } = report;
+  const { plugins, problems, started } = report;
   const byPlugin = groupBy(problems, ({ plugin }) => plugin);
   const errors = problems.filter(({ severity }) => severity === "error").length;
   const found =
@@ -20,7 +29,8 @@ export async function doctor(path: string | undefined, flags: HostFlags & { runt
     ...plugins.flatMap((id) => {
       const own = byPlugin.get(id) ?? [];
       const mark = own.some(({ severity }) => severity === "error") ? styled("red", "FAIL") : styled("green", "OK  ");
-      return [[mark, ` ${id}`], ...diagnosticsView(own, "     ")];
+      const state = started ? dim(started.includes(id) ? "  started" : "  not started") : "";
+      return [[mark, ` ${id}`, state], ...diagnosticsView(own, "     ")];
     }),
     `Checked ${plural(plugins.length, "plugin")}, and found ${found}.`,
   ]);

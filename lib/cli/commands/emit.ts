@@ -1,10 +1,9 @@
-import { parseJson } from "../../format/json/parse-json.ts";
-import type { Verdict } from "../../host/index.ts";
-import { checkEvent } from "../../host/runtime/check-event.ts";
-import { interrupted, present, type CommonOptions } from "../command.ts";
-import { offerTrust, withHost } from "../open-host.ts";
-import { dim, print, styled, type Part } from "../terminal.ts";
-import { diagnosticsView } from "../views/index-report.ts";
+import { isObject } from "../../format/json/json-node.ts";
+import type { Message, Mode, Outcome, Verdict } from "../../host/index.ts";
+import { isSame } from "../../host/install/state/is-same.ts";
+import { present } from "../command.ts";
+import { readData, withRuntime, type RuntimeFlags } from "../open-runtime.ts";
+import { dim, styled, type Line, type Part } from "../terminal.ts";
 
 const VERDICTS: Record<Verdict, Part> = {
   continue: styled("green", "continue"),
@@ -13,28 +12,38 @@ const VERDICTS: Record<Verdict, Part> = {
   block: styled("red", "block"),
 };
 
-export async function emit(point: string, options: CommonOptions & { data: string }): Promise<void> {
-  const payload = parseJson(Buffer.from(options.data), "--data").value;
-  checkEvent(point, payload);
-  const runtime = await withHost(options, async (host) => {
-    const first = await host.start();
-    if (!first.diagnostics.some(({ code }) => code === "project-untrusted") || !(await offerTrust(host))) return first;
-    await first.close();
-    return host.start();
+export async function emit(point: string, flags: RuntimeFlags & { data: string; mode?: Mode }): Promise<void> {
+  const payload = await readData(flags.data);
+  // With no session to add to, what a plugin adds is shown as context.
+  const added: Message[] = [];
+  const messages = { list: () => added, add: (_: string, message: Message) => added.push(message) };
+  await withRuntime(flags, { messages }, async (runtime) => {
+    const outcome = await runtime.emit(point, payload, { mode: flags.mode });
+    await runtime.drain();
+    outcome.context.push(...added.map(({ content }) => content));
+    present(flags, outcome, () => outcomeView(outcome, payload));
   });
-  print(diagnosticsView(runtime.diagnostics, ""), process.stderr);
-  void interrupted().then(() => {
-    process.exitCode = 1;
-    return runtime.close();
-  });
-  try {
-    present(options, await runtime.emit("tool.before", payload), (outcome) => [
-      [VERDICTS[outcome.verdict], outcome.plugin ? dim(` by ${outcome.plugin}`) : ""],
-      ...(outcome.reason?.split("\n").map((line) => `  ${line}`) ?? []),
-      ...(outcome.payload === payload ? [] : [[dim("  arguments: "), JSON.stringify(outcome.payload.args)]]),
-      ...outcome.context.map((text) => [dim("  context: "), text]),
-    ]);
-  } finally {
-    await runtime.close();
-  }
+}
+
+function outcomeView(
+  { verdict, plugin, reason, payload, context, halt, details }: Outcome<unknown>,
+  given: unknown,
+): Line[] {
+  const labelled = (label: string, text: string): Line[] =>
+    text.split("\n").map((line, at) => [dim(at === 0 ? `  ${label}: ` : "    "), line]);
+  const fields =
+    isObject(payload) && isObject(given)
+      ? Object.entries(payload).filter(([key]) => key !== "parts" || !("text" in payload))
+      : null;
+  const isNew = ([key, value]: [string, unknown]): boolean =>
+    isObject(given) &&
+    (key in given ? !isSame(value, given[key]) : !/^(""|\[\]|\{\}|true)$/.test(JSON.stringify(value)));
+  const changed = fields?.filter(isNew) ?? (isSame(payload, given) ? [] : [["value", payload] as const]);
+  return [
+    [VERDICTS[verdict], plugin ? dim(` by ${plugin}`) : ""],
+    ...(reason?.split("\n").map((line) => `  ${line}`) ?? []),
+    ...[...changed, ...Object.entries(details ?? {})].flatMap(([key, value]) => labelled(key, JSON.stringify(value))),
+    ...context.flatMap((text) => labelled("context", text)),
+    ...(halt === undefined ? [] : labelled("halt", halt)),
+  ];
 }

@@ -22,19 +22,23 @@ export function stateOf({
   present,
   overridden,
   missingSettings,
+  foundIn,
+  path,
 }: InstalledPlugin): Part {
   if (overridden) return dim("overridden by the project's");
-  if (!present) return styled("yellow", `${enabled ? "enabled" : "disabled"}, but not on this machine`);
+  if (foundIn && enabled && !present)
+    return styled("yellow", path ? "cannot be read; see `plugport doctor`" : "not installed yet");
+  if (!present && !foundIn) return styled("yellow", `${enabled ? "enabled" : "disabled"}, but not on this machine`);
   if (!enabled) return dim("disabled");
   if (!approved)
     return styled("yellow", `waiting for your approval${approvedVersion ? `; ${approvedVersion} runs` : ""}`);
   return missingSettings.length > 0 ? styled("yellow", "needs configuration") : styled("green", "enabled");
 }
 
-export function notesOf({ scope, unpinned, source, dependency, unlisted }: InstalledPlugin): Part {
+export function notesOf({ scope, unpinned, source, dependency, unlisted, foundIn }: InstalledPlugin): Part {
   const notes = [
     scope === "user" && "user scope",
-    unpinned && `unpinned: linked to ${source}`,
+    foundIn ? `found in ${foundIn}` : unpinned && `unpinned: linked to ${source}`,
     dependency && "dependency",
     unlisted && "no longer listed",
   ];

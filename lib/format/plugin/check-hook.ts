@@ -3,6 +3,7 @@ import type { JsonNode } from "../json/json-node.ts";
 import { didYouMean, nearest } from "../suggest.ts";
 import { quote, words } from "../text.ts";
 import { MANIFEST_FILES } from "./fields.ts";
+import { isNameList } from "./name-list.ts";
 import type { Reading } from "./reading.ts";
 
 const CLAUDE_EVENTS = words(`
@@ -79,11 +80,6 @@ export function checkMatcher(reading: Reading, event: string, matcher: JsonNode)
   } catch (error) {
     warn(`is not a regular expression (${errorMessage(error).split(": ").at(-1)?.toLowerCase()})`);
   }
-}
-
-/** Any other matcher is a regular expression. */
-export function isNameList(matcher: string): boolean {
-  return /^[\w\s,|-]+$/.test(matcher);
 }
 
 function isClaudeOnly(reading: Reading): boolean {

@@ -8,6 +8,7 @@ import { quote, truncate } from "../text.ts";
 import { checkEvent, checkMatcher } from "./check-hook.ts";
 import { checkScripts } from "./check-scripts.ts";
 import { addressOf, commandLine, otherCommands } from "./command-line.ts";
+import { HOOKS_LABEL } from "./guarded.ts";
 import type { Reading } from "./reading.ts";
 
 export interface Hook {
@@ -22,7 +23,6 @@ export interface Hook {
 const TYPES = ["command", "http", "prompt", "agent", "mcp_tool"];
 const GROUP_KEYS = ["matcher", "hooks"];
 const HANDLER_KEYS = [...Object.keys(hookSchema.properties), "hooks"];
-const HOOKS_LABEL = "hooks";
 const SHAPE_HINT =
   'Write { "hooks": { "PreToolUse": [{ "matcher": "Bash", "hooks": [{ "type": "command", "command": "…" }] }] } }.';
 const NOT_EVENTS = new Set(["$schema", "description", "version", "modules", "disableAllHooks"]);
@@ -46,11 +46,6 @@ export function readHooks(reading: Reading): Hook[] {
   const usual = new Set(layout.hooks.map((path) => reading.file(path)?.path));
   const own = all.filter((configuration) => !isInEntry(configuration)).flatMap(read);
   return [...own.filter(({ event, file }) => usual.has(file) || !replaced.has(event)), ...fromEntry];
-}
-
-/** Whether a capability stands for a whole set of hooks that cannot be read, any of which may be a guard. */
-export function isUnreadableHooks({ kind, label }: Capability): boolean {
-  return kind === "unreadable" && label === HOOKS_LABEL;
 }
 
 /** Events stand under `hooks`, or bare. A misplaced brace can leave some of each. */

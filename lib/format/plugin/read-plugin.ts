@@ -19,7 +19,7 @@ import { readDeclaredVersion, readDependencies, readListing } from "./declaratio
 import { BEHAVIOUR_FIELDS } from "./fields.ts";
 import type { Parts } from "./formats/parts.ts";
 import { READERS } from "./formats/readers.ts";
-import { isUnreadableHooks } from "./hooks.ts";
+import { isUnreadableHooks } from "./guarded.ts";
 import { warnOfMisplaced } from "./misplaced.ts";
 import { runnableFiles } from "./other-capabilities.ts";
 import { readForOtherHosts } from "./other-readings.ts";
@@ -29,15 +29,13 @@ import { Reading, type PluginInput } from "./reading.ts";
 import { readSettings } from "./settings.ts";
 import { estimateTokens } from "./tokens.ts";
 
-/** Raise this when the same files would be read differently, so that registries read their sources again. */
-export const READER_REVISION = 2;
-
 export interface Plugin extends ReleaseIdentity, Parts, Omit<Assessment, "findings"> {
   name: string;
   release: string;
   listing: Listing;
   /** The one that it was read by, or "" if it has none. */
   manifestFile: string;
+  manifest: unknown;
   readme: string | null;
   dependencies: Dependency[];
   capabilities: Capability[];
@@ -88,6 +86,7 @@ export function readPlugin(input: PluginInput, format: Format): Plugin | null {
     release: releaseHash(identity),
     listing: readListing(reading),
     manifestFile: reading.manifest.file,
+    manifest: reading.manifest.value,
     readme:
       reading.children("").find((path) => /^readme(\.md|\.markdown|\.txt)?$/i.test(path) && files.has(path)) ?? null,
     dependencies,

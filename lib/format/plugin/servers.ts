@@ -12,14 +12,14 @@ const SERVER_KEYS = ["type", "command", "args", "env", "cwd", "url", "headers", 
 const TRANSPORTS = ["stdio", "http", "sse", "ws", "streamable-http", "local"];
 const BUNDLE = /\.(mcpb|dxt)$/i;
 
-export function readServers(reading: Reading, kind: ServerKind): Components["mcpServers"] {
+export function readServers(reading: Reading, kind: ServerKind): Map<string, JsonNode> {
   const key = `${kind}Servers`;
   const declared = reading.declared(key);
   const isBundle = (node: JsonNode): boolean => BUNDLE.test(node.text ?? "");
   for (const bundle of declared.filter(isBundle))
     reading.capabilities.push({ kind, detail: bundle.text ?? "", file: bundle.file });
 
-  const servers = new Map<string, string>();
+  const servers = new Map<string, JsonNode>();
   for (const configuration of reading.configurations(
     key,
     reading.layout[kind],
@@ -29,7 +29,7 @@ export function readServers(reading: Reading, kind: ServerKind): Components["mcp
       const capabilities = serverCapabilities(kind, name, server);
       reading.capabilities.push(...capabilities);
       checkServer(reading, kind, server);
-      if (isObject(server.value)) servers.set(name, server.file);
+      if (isObject(server.value)) servers.set(name, server);
       const fault = capabilities.find((capability) => capability.kind === "unreadable");
       if (fault)
         reading.diagnostics.warn(
@@ -40,7 +40,11 @@ export function readServers(reading: Reading, kind: ServerKind): Components["mcp
         );
     }
   }
-  return Array.from(servers, ([name, file]) => ({ name, file })).toSorted((a, b) => compareText(a.name, b.name));
+  return new Map([...servers].toSorted(([a], [b]) => compareText(a, b)));
+}
+
+export function summarizeServers(servers: Map<string, JsonNode>): Components["mcpServers"] {
+  return Array.from(servers, ([name, { file }]) => ({ name, file }));
 }
 
 function checkServer(reading: Reading, kind: ServerKind, server: JsonNode): void {

@@ -5,6 +5,7 @@ import { JsonNode } from "../json/json-node.ts";
 import { enforceLimit } from "../limits.ts";
 import { ENTRY_FILE } from "../marketplace/locations.ts";
 import type { EntryResult } from "../marketplace/read-entry.ts";
+import type { Format } from "../model.ts";
 import { formatsOf, peek } from "../plugin/detect-format.ts";
 import { MANIFEST_FILES } from "../plugin/fields.ts";
 import { READERS } from "../plugin/formats/readers.ts";
@@ -39,7 +40,7 @@ export async function readLonePlugin(
   tree: Tree,
   folder: string,
   { kind, file, folder: path }: Subject,
-  packageVersion?: string | null,
+  { packageVersion, format: given }: { packageVersion?: string | null; format?: Format } = {},
 ): Promise<EntryResult<FolderOutcome>> {
   const diagnostics = new Diagnostics();
   const shownAs = joinPath(folder, file ?? "") || ".";
@@ -49,6 +50,7 @@ export async function readLonePlugin(
     const files = await (isAlone ? oneFile(tree, shownAs, "plugin.json") : collectFiles(tree, folder, diagnostics));
     const meant = kind === "manifest" && file !== null ? file : undefined;
     const format =
+      given ??
       formatsOf(files).find((each) => !meant || READERS[each].manifests.includes(meant)) ??
       formatsOf(files)[0] ??
       "claude";

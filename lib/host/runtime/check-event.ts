@@ -1,29 +1,44 @@
+// Callers may be plain JavaScript or a command line, and an event that a guard cannot read must not pass it.
 import { PlugportError } from "../../format/errors.ts";
 import { isObject } from "../../format/json/json-node.ts";
+import type { JsonObject } from "../../format/model.ts";
+import { nearest } from "../../format/suggest.ts";
 import { quote } from "../../format/text.ts";
-import type { Points, ToolCall } from "./types.ts";
+import { NATIVE_NAMES } from "./native-names.ts";
+import { RULES, type Rule } from "./point-rules.ts";
 
-/** Callers may be plain JavaScript or a command line, and a payload that a guard cannot read must not pass it. */
-export function checkEvent(point: string, payload: unknown): asserts payload is Points[keyof Points] {
-  if (point !== "tool.before")
-    throw new PlugportError(
-      "unknown-point",
-      `${quote(point)} is not a point that this host runs.`,
-      "Emit tool.before.",
-    );
-  const texts: (keyof ToolCall)[] = ["tool", "callId", "sessionId", "cwd"];
-  const known = new Set<string>([...texts, "args"]);
-  if (
-    isObject(payload) &&
-    // Arguments under another key would be hidden from every guard.
-    (isObject(payload.args) || Object.keys(payload).every((key) => known.has(key))) &&
-    isObject(payload.args ?? {}) &&
-    texts.every((key) => typeof (payload[key] ?? "") === "string")
-  )
-    return;
-  throw new PlugportError(
+/** A copy in which the fields that handlers may change are all there. */
+export function checkPayload(point: string, { fields, changes, subject }: Rule, payload: unknown): JsonObject {
+  if (!isObject(payload)) throw invalid(point, `${quote(payload)} is not an object`, fields);
+  const checked: JsonObject = {};
+  let stray: string | undefined;
+  for (const key of Object.keys(payload)) {
+    const [value, kind] = [payload[key], Object.hasOwn(fields, key) ? fields[key] : undefined];
+    if (value === undefined || value === null) continue;
+    if (!kind) stray = key;
+    else if (!kind.holds(value)) throw invalid(point, `its ${key} is ${quote(value)}, and not ${kind.shown}`, fields);
+    checked[key] = value;
+  }
+  // What a guard should see may be under the other key.
+  if (stray !== undefined && subject !== undefined && checked[subject] === undefined)
+    throw invalid(point, `it has ${quote(stray)} and no ${subject}`, fields);
+  for (const key in changes) if (changes[key]) checked[key] ??= changes[key]();
+  return checked;
+}
+
+/** For a name that no plugin listens to. Any name may be a point, except a slip for one of ours. */
+export function refuseSlip(point: string): void {
+  const meant = nearest(point, [...RULES.keys(), ...NATIVE_NAMES.keys()]);
+  if (meant === null && point.trim() !== "") return;
+  const hint = meant ? `Did you mean ${NATIVE_NAMES.get(meant) ?? meant}?` : "Name one, such as tool.before.";
+  throw new PlugportError("unknown-point", `${quote(point)} is not a point.`, hint);
+}
+
+function invalid(point: string, fault: string, fields: Rule["fields"]): PlugportError {
+  const own = Object.keys(fields);
+  return new PlugportError(
     "invalid-payload",
-    `${quote(payload)} is not a tool call.`,
-    'Write { "tool": "bash", "args": { "command": "ls" } }.',
+    `The payload of ${point} cannot be read: ${fault}.`,
+    `Its fields are ${own.slice(0, own.indexOf("cwd") + 1).join(", ")}.`,
   );
 }

@@ -1,44 +1,99 @@
+import { isDeepStrictEqual } from "node:util";
 import { errorMessage } from "../../format/errors.ts";
+import { isObject } from "../../format/json/json-node.ts";
 import type { JsonObject } from "../../format/model.ts";
-import type { Outcome, ToolCall, Verdict } from "./types.ts";
+import { quote } from "../../format/text.ts";
+import type { Handler, Reply, Services } from "./adapter.ts";
+import type { Lifetime } from "./lifetime.ts";
+import { inBothForms } from "./parts.ts";
+import type { Rule } from "./point-rules.ts";
+import type { Outcome, Verdict } from "./points.ts";
 
-/** What any adapter reduces a hook's answer to. */
-export interface Reply {
-  verdict: Verdict;
-  reason?: string;
-  args?: JsonObject;
-  context?: string;
-}
-
-export interface Guard {
+export interface Listener {
   plugin: string;
-  /** Throwing means that the guard failed, which is never taken for approval. */
-  check(call: ToolCall): Promise<Reply>;
+  handler: Handler;
+  lifetime: Lifetime;
 }
+
+type Answer = Reply<unknown> | undefined | void;
 
 const STRENGTH: Verdict[] = ["continue", "allow", "ask", "block"];
 
-/** Asks each guard in order, with the arguments as the one before left them. The first block ends it. */
-export async function dispatch(guards: Guard[], call: ToolCall): Promise<Outcome<ToolCall>> {
-  let payload = call;
-  let decision: Pick<Outcome<ToolCall>, "verdict" | "reason" | "plugin"> = { verdict: "continue", reason: null };
-  const context: string[] = [];
-  for (const guard of guards) {
-    const reply = await guard.check(payload).catch((error: unknown): Reply => ({
-      verdict: "ask",
-      reason: `A hook of ${guard.plugin} failed: ${errorMessage(error)}`,
-    }));
-    if (reply.context) context.push(reply.context);
-    if (reply.args) {
-      payload = { ...payload, args: reply.args };
-      // An earlier hook allowed other arguments than these.
-      if (decision.verdict === "allow") decision = { verdict: "continue", reason: null };
+/**
+ * Runs the listeners in order, each with the payload as the one before left it, until one blocks. It keeps nothing
+ * between calls, so a handler may emit in its turn.
+ */
+export async function dispatch(
+  { timeouts, track, report }: Pick<Services, "timeouts" | "track" | "report">,
+  listeners: Listener[],
+  point: string,
+  rule: Rule,
+  payload: unknown,
+): Promise<Outcome<unknown>> {
+  const outcome: Outcome<unknown> = { verdict: "continue", payload, context: [], reason: null };
+  const call = async ({ handler, lifetime }: Listener): Promise<Answer> =>
+    lifetime.within(handler.isSelfTimed ? null : timeouts.hook, () =>
+      handler.run(outcome.payload, { point, verdict: outcome.verdict }),
+    );
+  const isAwaited = ({ handler }: Listener): boolean => rule.power !== "notifies" && handler.timing !== "afterwards";
+
+  const early = new Map<Listener, Promise<Answer>>();
+  if (rule.power === undefined && rule.changes && Object.keys(rule.changes).length === 0)
+    for (const listener of listeners) if (listener.handler.timing === "alongside") early.set(listener, call(listener));
+  for (const answer of early.values()) answer.catch(() => {});
+
+  for (const listener of listeners) {
+    if (!isAwaited(listener)) continue;
+    const { plugin } = listener;
+    try {
+      const reply = await (early.get(listener) ?? call(listener));
+      if (reply) take(outcome, plugin, reply, point, rule);
+    } catch (error) {
+      const message = `A hook of ${plugin} failed: ${errorMessage(error)}`;
+      (outcome.failures ??= []).push({ plugin, message });
+      if (rule.power === "guards") decide(outcome, plugin, "ask", message);
+      else report(plugin, { severity: "warning", code: "hook-failed", message, hint: `It ran at ${point}.` });
     }
-    if (STRENGTH.indexOf(reply.verdict) > STRENGTH.indexOf(decision.verdict)) {
-      decision = { verdict: reply.verdict, reason: reply.reason ?? null, plugin: guard.plugin };
-    }
-    if (decision.verdict === "block") break;
+    if (outcome.verdict === "block") break;
   }
-  const { verdict, ...why } = decision;
-  return { verdict, payload, context, ...why };
+  for (const listener of listeners) if (!isAwaited(listener)) track(listener.plugin, call(listener));
+  return outcome;
+}
+
+function take(outcome: Outcome<unknown>, plugin: string, reply: Reply<unknown>, point: string, rule: Rule): void {
+  const { verdict = "continue", reason = null } = reply;
+  if (verdict === "block" && rule.power === undefined) throw new Error(reason ?? "It cannot block here.");
+  const next = verdict === "block" ? outcome.payload : changed(outcome.payload, reply, point, rule);
+  // An earlier hook allowed something else than this.
+  if (next !== outcome.payload && outcome.verdict === "allow") {
+    Object.assign(outcome, { verdict: "continue", reason: null });
+    delete outcome.plugin;
+  }
+  outcome.payload = next;
+  if (reply.isFailure) (outcome.failures ??= []).push({ plugin, message: reason ?? "" });
+  if (reply.context) outcome.context.push(reply.context);
+  if (reply.halt !== undefined) outcome.halt ??= reply.halt;
+  if (reply.details) outcome.details = { ...outcome.details, ...reply.details };
+  if (verdict === "block" || rule.power === "guards") decide(outcome, plugin, verdict, reason);
+}
+
+function decide(outcome: Outcome<unknown>, plugin: string, verdict: Verdict, reason: string | null): void {
+  if (STRENGTH.indexOf(verdict) > STRENGTH.indexOf(outcome.verdict))
+    Object.assign(outcome, { verdict, reason, plugin });
+}
+
+/** The same object if nothing differs. */
+function changed(payload: unknown, reply: Reply<unknown>, point: string, { changes, fields }: Rule): unknown {
+  const { patch } = reply;
+  if (changes === null && "value" in reply) return reply.value;
+  if (!isObject(patch) || !isObject(payload)) return payload;
+  const edits: JsonObject = {};
+  for (const key of Object.keys(changes ?? patch)) {
+    const [value, kind] = [patch[key], fields[key]];
+    if (value === undefined || isDeepStrictEqual(value, payload[key])) continue;
+    if (kind && !kind.holds(value)) throw new Error(`it set ${key} to ${quote(value)}, and not to ${kind.shown}`);
+    edits[key] = value;
+  }
+  if (Object.keys(edits).length === 0) return payload;
+  return point === "prompt.submit" ? inBothForms(payload, edits) : { ...payload, ...edits };
 }

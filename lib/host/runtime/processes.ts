@@ -1,81 +1,119 @@
-import { spawn, type ChildProcess } from "node:child_process";
-import { endProcessGroup } from "../../sources/process-group.ts";
+import type { ChildProcess, ChildProcessWithoutNullStreams, SpawnOptionsWithoutStdio } from "node:child_process";
+import { endTree, hasEnded, isGroupAlive, killAtExit } from "./end-tree.ts";
 
-export interface Command {
+export type Environment = Record<string, string | undefined>;
+
+export interface Launch {
   program: string;
   args: string[];
   cwd: string;
-  env: NodeJS.ProcessEnv;
-  input: string;
-  seconds: number;
+  env: Environment;
 }
 
 export interface Exit {
   status: number;
-  stdout: string;
-  stderr: string;
+  stdout: Buffer;
+  stderr: Buffer;
 }
 
 export interface Processes {
-  /** Rejects if it cannot start, times out, floods its output or is killed. */
-  run(command: Command): Promise<Exit>;
+  start(launch: Launch): ChildProcessWithoutNullStreams;
+  /** Rejects if it cannot start, floods its output, is killed, or outlasts `limit`. */
+  finish(child: ChildProcessWithoutNullStreams, limit: <T>(work: () => Promise<T>) => Promise<T>): Promise<Exit>;
+  /** Takes on one that the plugin's own code started. */
+  adopt(child: ChildProcess): void;
+  end(child: ChildProcess, manner: "gently" | "at-once"): Promise<void>;
   endAll(): Promise<void>;
 }
 
 const MOST_OUTPUT = 16 * 1024 * 1024;
 /** Something that a hook left in the background can hold its output open for ever. */
 const DRAIN_MS = 250;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const WATCH_MS = 1000;
 
-/** The child processes of one runtime. Each leads its own group, so that ending it ends all that it started. */
-export function createProcesses(): Processes {
-  const running = new Map<ChildProcess, Promise<unknown>>();
-  let ended = false;
+/** The child processes of one plugin. Each leads its own group, so that ending it ends all that it started. */
+export function createProcesses(isOver: () => boolean): Processes {
+  const living = new Map<ChildProcess, () => void>();
+  const ending = new Set<Promise<void>>();
 
-  function run({ program, args, cwd, env, input, seconds }: Command): Promise<Exit> {
-    if (ended) return Promise.reject(new Error("the runtime is closed"));
-    const child = spawn(program, args, { cwd, env, detached: true });
-    const timers: NodeJS.Timeout[] = [];
-    const exit = new Promise<Exit>((resolve, reject) => {
-      const output = { stdout: "", stderr: "" };
-      const abandon = (reason: string): void => {
-        endProcessGroup(child, "SIGKILL");
-        reject(new Error(reason));
-      };
-      const finish = (status: number | null, signal: string | null): void =>
-        status === null ? abandon(`it was ended by ${signal}`) : resolve({ status, ...output });
+  function adopt(child: ChildProcess): void {
+    if (living.has(child)) return;
+    living.set(child, killAtExit(child));
+    // A group outlives its leader, but once it is empty its number may go to another program.
+    const watch = (): void => {
+      if (living.has(child) && isGroupAlive(child)) return void setTimeout(watch, WATCH_MS).unref();
+      living.get(child)?.();
+      living.delete(child);
+    };
+    child.once("exit", watch).once("close", () => child.pid === undefined && watch());
+  }
 
-      timers.push(
-        setTimeout(() => abandon(`it timed out after ${seconds} s`), Math.min(seconds * 1000, LONGEST_TIMER_MS)),
-      );
-      for (const name of ["stdout", "stderr"] as const) {
-        child[name].setEncoding("utf8").on("data", (text: string) => {
-          output[name] += text;
-          if (output[name].length > MOST_OUTPUT) abandon("it wrote too much output");
-        });
-      }
-      child.on("error", (error) => abandon(`it could not start (${error.message})`)).on("close", finish);
-      child.on("exit", (status, signal) =>
-        timers.push(setTimeout(() => setImmediate(finish, status, signal), DRAIN_MS).unref()),
-      );
-      // A hook is free not to read its input.
-      child.stdin.on("error", () => {}).end(input);
-    }).finally(() => {
-      timers.forEach(clearTimeout);
-      child.stdout.destroy();
-      child.stderr.destroy();
-      running.delete(child);
-    });
-    running.set(child, exit);
-    return exit;
+  function start({ program, args, cwd, env }: Launch): ChildProcessWithoutNullStreams {
+    if (isOver()) throw new Error("its plugin was stopped");
+    const { spawn } = process.getBuiltinModule("node:child_process");
+    // Next's types say that every environment has NODE_ENV.
+    const options: SpawnOptionsWithoutStdio = { cwd, env: Object(env), detached: true };
+    const child = spawn(program, args, options);
+    adopt(child);
+    // It is free not to read its input. With no descriptors left it has none, and reports that itself.
+    child.stdin?.on("error", () => {});
+    return child;
+  }
+
+  function end(child: ChildProcess, manner: "gently" | "at-once"): Promise<void> {
+    const release = living.get(child);
+    if (!living.delete(child)) return Promise.resolve();
+    const ended = endTree(child, manner).finally(() => (release?.(), ending.delete(ended)));
+    ending.add(ended);
+    return ended;
+  }
+
+  async function finish(
+    child: ChildProcessWithoutNullStreams,
+    limit: <T>(work: () => Promise<T>) => Promise<T>,
+  ): Promise<Exit> {
+    const collecting = collect(child);
+    collecting.catch(() => {});
+    try {
+      return await limit(() => collecting);
+    } catch (error) {
+      if (!hasEnded(child) || child.signalCode) void end(child, "at-once");
+      throw error;
+    } finally {
+      child.stdout?.destroy();
+      child.stderr?.destroy();
+    }
   }
 
   return {
-    run,
+    start,
+    finish,
+    adopt,
+    end,
     async endAll() {
-      ended = true;
-      for (const child of running.keys()) endProcessGroup(child, "SIGKILL");
-      await Promise.allSettled(running.values());
+      for (const child of living.keys()) void end(child, "gently");
+      await Promise.all(ending);
     },
   };
+}
+
+function collect(child: ChildProcessWithoutNullStreams): Promise<Exit> {
+  return new Promise((resolve, reject) => {
+    const output = { stdout: new Array<Buffer>(), stderr: new Array<Buffer>() };
+    let size = 0;
+    let timer: NodeJS.Timeout | undefined;
+    function finish(status: number | null, signal: string | null): void {
+      clearTimeout(timer);
+      if (status === null) reject(new Error(`it was ended by ${signal}`));
+      else resolve({ status, stdout: Buffer.concat(output.stdout), stderr: Buffer.concat(output.stderr) });
+    }
+    child.on("error", (error) => reject(new Error(`it could not start (${error.message})`))).on("close", finish);
+    child.on("exit", (status, signal) => (timer = setTimeout(() => setImmediate(finish, status, signal), DRAIN_MS)));
+    for (const name of ["stdout", "stderr"] as const) {
+      child[name]?.on("data", (chunk: Buffer) => {
+        if ((size += chunk.length) > MOST_OUTPUT) reject(new Error("it wrote too much output"));
+        else output[name].push(chunk);
+      });
+    }
+  });
 }

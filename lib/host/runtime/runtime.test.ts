@@ -64,7 +64,7 @@ test("each answer and each failure of a hook has its verdict", async () => {
     [{ command: "no-such-program", args: [] }, "ask", /could not start/],
     [{ command: "a\0b" }, "ask", /failed/],
     ['echo "cannot open ${CLAUDE_PLUGIN_ROOT}/gone.py" >&2; exit 2', "ask", /gone.py is missing/],
-    [{ type: "prompt", prompt: "Is it fine?" }, "ask", /only command hooks/],
+    [{ type: "prompt", prompt: "Is it fine?" }, "ask", /no model port/],
     [{}, "ask", /no "command"/],
     [{ command: "exit 2", async: true }, "continue"],
     [{ command: "exit 2", if: "t999(x)" }, "continue"],

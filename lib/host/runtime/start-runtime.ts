@@ -1,125 +1,152 @@
-import { join } from "node:path";
-import { attempt } from "../../format/attempt.ts";
-import { dependenciesFirst, describeChain } from "../../format/dependencies.ts";
-import { hexOf } from "../../format/digest.ts";
-import { errorMessage, isPlugportError, PlugportError } from "../../format/errors.ts";
-import { nameKey } from "../../format/identity.ts";
-import type { Diagnostic } from "../../format/model.ts";
-import { activate, mayGuard, type Activation } from "../adapters/claude/activate.ts";
-import { overrides } from "../install/actions/describe.ts";
-import { loadApproved } from "../install/consent/load-approved.ts";
-import { edgesOf, isMet } from "../install/plan/graph.ts";
-import { switchedOn } from "../install/settings/components.ts";
-import { valuesOf } from "../install/settings/values.ts";
-import { readState } from "../install/state/read-state.ts";
-import { untrusted, type Entries, type Entry, type State } from "../install/state/state.ts";
+import { didYouMean } from "../../format/suggest.ts";
+import { quote } from "../../format/text.ts";
+import { loadAdapters } from "../adapters/adapters.ts";
 import type { Workspace } from "../install/state/workspace.ts";
-import { openLease } from "../install/store/lease.ts";
-import { checkEvent } from "./check-event.ts";
-import { dispatch } from "./dispatch.ts";
-import { createProcesses, type Processes } from "./processes.ts";
-import type { Runtime } from "./types.ts";
+import type { Services } from "./adapter.ts";
+import { authorize, permit } from "./authorize.ts";
+import { callNamedTool } from "./call-tool.ts";
+import { createEmit } from "./emit.ts";
+import { createLifetime } from "./lifetime.ts";
+import { goesBy } from "./prompts.ts";
+import type { Registrations } from "./registrations.ts";
+import { createReporter } from "./reporter.ts";
+import { createRoster } from "./roster.ts";
+import { commandsOf, findCommand, runCommand, unknownCommand } from "./run-command.ts";
+import { runNamed } from "./run-named.ts";
+import { openToolbox } from "./toolbox.ts";
+import type { Runtime, RuntimeOptions, Timeouts } from "./types.ts";
 
-export async function startRuntime(workspace: Workspace): Promise<Runtime> {
-  const [project, user] = [await readState(workspace, "project"), await readState(workspace, "user")];
-  const enabledIn = (state: State): [string, Entry][] => [...state.plugins].filter(([, { wanted }]) => wanted.enabled);
-  // Losing the record of trust must not pass for a project with no guards.
-  const counts =
-    project.trusted === true || (project.trusted === null && project.damage.some(({ file }) => file === "personal"));
-  const own = new Map(counts ? enabledIn(project) : []);
-  const enabled = new Map([...enabledIn(user).filter(([id]) => !overrides(project, id)), ...own]);
-  const approved: Entries = new Map(
-    Array.from(enabled, ([id, entry]) => [id, { ...entry, locked: entry.personal.approval?.locked ?? null }]),
-  );
+const TIMEOUTS: Timeouts = { hook: 30, tool: 600, start: 30, install: 120 };
+/** How long `close` waits for the handlers that nobody awaited. */
+const LAST_WAIT_SECONDS = 2;
 
-  const lease = openLease(workspace.home);
-  // A home that cannot be written to is no reason not to run.
-  await lease
-    .hold([...approved.values()].flatMap(({ locked }) => (locked ? hexOf(locked.release) : [])))
-    .catch(() => {});
-  const context = { workspace, processes: createProcesses(), running: new Map<string, Entry>() };
-  const order = await attempt(() =>
-    dependenciesFirst(enabled.keys(), (id) => edgesOf(approved, id).map((edge) => edge.id)),
-  );
-  const active: Activation[] = [];
-  for (const id of isPlugportError(order) ? enabled.keys() : order) {
-    const entry = enabled.get(id);
-    if (!entry) continue;
-    const activation = await activateOrExplain(context, own.has(id) ? project : user, entry);
-    active.push({ ...activation, diagnostics: activation.diagnostics.map((each) => ({ ...each, plugin: entry.id })) });
-  }
-
-  const guards = active.flatMap((plugin) => plugin.guards);
-  return {
-    plugins: Array.from(context.running.values(), ({ id }) => id),
-    skills: active.flatMap((plugin) => plugin.skills),
-    commands: active.flatMap((plugin) => plugin.commands),
-    diagnostics: [
-      ...[...project.damage, ...user.damage].map(({ code, message, hint }): Diagnostic => ({
-        severity: "error",
-        code,
-        message,
-        hint,
-      })),
-      ...(!counts && enabledIn(project).length > 0 ? [diagnosticOf(untrusted(project))] : []),
-      ...active.flatMap((plugin) => plugin.diagnostics),
-    ],
-    async emit(point, payload) {
-      checkEvent(point, payload);
-      return await dispatch(guards, payload);
-    },
-    close: () => context.processes.endAll().finally(() => lease.end()),
+/** It is in `running` until it is closed. */
+export async function startRuntime(
+  workspace: Workspace,
+  options: RuntimeOptions,
+  running?: Set<Runtime>,
+): Promise<Runtime> {
+  const reporter = createReporter(options);
+  const { report, port, track } = reporter;
+  const limitOf = (kind: keyof Timeouts): number => options.timeouts?.[kind] ?? TIMEOUTS[kind];
+  const timeouts = {
+    hook: limitOf("hook"),
+    tool: limitOf("tool"),
+    start: limitOf("start"),
+    install: limitOf("install"),
   };
-}
+  const registered = (): Registrations => roster.registered();
+  const emit = createEmit({ timeouts, track, report }, registered);
+  const services: Services = {
+    project: workspace.project,
+    home: workspace.home,
+    isTrusted: () => roster.isTrusted(),
+    options,
+    timeouts,
+    emit,
+    permit: (request) => permit(services, request),
+    authorize: (call) => authorize(services, call),
+    providers: () => registered().providers,
+    track,
+    report,
+    port,
+  };
+  const adapters = loadAdapters(services);
+  const roster = createRoster(workspace, services, reporter, (format) => adapters[format]());
 
-/** One plugin's failure leaves the others running, except those that need it. */
-async function activateOrExplain(
-  { workspace, processes, running }: { workspace: Workspace; processes: Processes; running: Entries },
-  state: State,
-  entry: Entry,
-): Promise<Activation> {
-  const { id, locked, personal } = entry;
-  const releases = [locked, personal.approval?.locked].flatMap((each) => each ?? []);
-  const capabilities = releases.flatMap((each) => each.capabilities);
-  try {
-    const { plugin, root, approval, warning } = await loadApproved(workspace.home, state, entry, (real) =>
-      capabilities.push(...real),
-    );
-    const unmet = edgesOf(running, id, { ...approval.locked, dependencies: plugin.dependencies }).find(
-      (edge) => !isMet(edge),
-    );
-    if (unmet) {
-      const message = `A dependency is not running: ${describeChain([id], unmet.id, unmet.range)}.`;
-      throw new PlugportError("dependency-not-running", message, "Run `plugport doctor`.");
-    }
-    if (plugin.format !== "claude") {
-      const message = `${id} is in the ${plugin.format} format, which this host installs but does not run.`;
-      throw new PlugportError("unsupported-format", message, `Run \`plugport disable ${id}\`.`);
-    }
-    const { project, home } = workspace;
-    const settings = valuesOf({ ...entry, wanted: approval.wanted }, plugin.settings, project);
-    const places = { root, data: join(home, "data", nameKey(id)), project, settings };
-    const activation = activate(id, switchedOn(plugin, entry.wanted.components), places, processes);
-    running.set(nameKey(id), { ...entry, locked: approval.locked });
-    return warning ? { ...activation, diagnostics: [warning, ...activation.diagnostics] } : activation;
-  } catch (error) {
-    const diagnostic = diagnosticOf(error);
-    // The project counts on this guard, so its absence must not let every call through.
-    const reason = `${id} is enabled but not running. ${diagnostic.message} ${diagnostic.hint}`;
-    const isGuard =
-      releases.length === 0 || releases.some(({ format }) => format !== "claude") || capabilities.some(mayGuard);
-    return {
-      skills: [],
-      commands: [],
-      guards: isGuard ? [{ plugin: id, check: () => Promise.resolve({ verdict: "ask", reason }) }] : [],
-      diagnostics: [diagnostic],
-    };
+  let toolbox = openToolbox(registered(), services);
+  let changing: Promise<unknown> = Promise.resolve();
+  let closing: Promise<void> | undefined;
+  async function takeIn(): Promise<boolean> {
+    const hasChanged = !closing && !options.safeMode && (await roster.refresh());
+    if (hasChanged) toolbox = openToolbox(registered(), services);
+    return hasChanged;
   }
+
+  const runtime: Runtime = {
+    get plugins() {
+      return registered().members.flatMap(({ id, isRunning }) => (isRunning ? id : []));
+    },
+    get skills() {
+      return registered().skills.map(({ prompt }) => prompt);
+    },
+    get commands() {
+      return registered().commands.map(({ prompt }) => prompt);
+    },
+    get agents() {
+      return registered().agents;
+    },
+    get outputStyles() {
+      return registered().outputStyles;
+    },
+    get themes() {
+      return registered().themes;
+    },
+    get providers() {
+      return registered().providers;
+    },
+    get diagnostics() {
+      return reporter.diagnostics();
+    },
+    emit,
+    authorize: services.authorize,
+    async tools() {
+      const described = (await toolbox.all()).map(
+        async ({ member, tool: { name, description, parameters, readOnly } }) => {
+          const { payload } = await emit("tool.describe", { name, description, schema: parameters });
+          return {
+            plugin: member?.id ?? null,
+            name,
+            description: payload.description,
+            parameters: payload.schema,
+            readOnly,
+          };
+        },
+      );
+      return Promise.all(described);
+    },
+    callTool: (call) => callNamedTool(services, toolbox, call),
+    async runCommand(name, args = "", situation = {}) {
+      const all = commandsOf(registered().members);
+      const held = findCommand(all, name);
+      if (!held) throw unknownCommand(all, name);
+      return runCommand(services, held, args, situation);
+    },
+    run: (id, name, data = {}, words = []) =>
+      roster.withPlugin(id, (members) => runNamed(services, members, name, data, words)),
+    fetch: async (request) => (await adapters.downcity()).fetch(request),
+    downcity: async () => (await adapters.downcity()).port,
+    drain: reporter.drain,
+    refresh() {
+      const result = changing.then(takeIn);
+      changing = result.catch(() => {});
+      return result;
+    },
+    close: () =>
+      (closing ??= changing.then(async () => {
+        running?.delete(runtime);
+        await createLifetime()
+          .within(LAST_WAIT_SECONDS, reporter.drain)
+          .catch(() => {});
+        await roster.close();
+      })),
+  };
+  await runtime.refresh().catch((error: unknown) => runtime.close().then(() => Promise.reject(error)));
+  warnOfOptions(services, runtime);
+  running?.add(runtime);
+  return runtime;
 }
 
-function diagnosticOf(error: unknown): Diagnostic {
-  const { code, hint } = isPlugportError(error)
-    ? error
-    : { code: "load-failed", hint: "Report this as a bug in Plugport." };
-  return { severity: "error", code, message: errorMessage(error), hint };
+function warnOfOptions({ options: { safeMode, outputStyle }, report }: Services, { outputStyles }: Runtime): void {
+  const warn = (code: string, message: string, hint: string): void =>
+    report(undefined, { severity: "warning", code, message, hint });
+  const names = outputStyles.map(({ name }) => name);
+  if (safeMode)
+    warn("safe-mode", "No plugin runs, and so no guard does.", "Start without safe mode to have them back.");
+  else if (outputStyle !== undefined && !outputStyles.some((style) => goesBy(style, outputStyle)))
+    warn(
+      "unknown-style",
+      `No running plugin has the output style ${quote(outputStyle)}.`,
+      didYouMean(outputStyle, names, "See runtime.outputStyles."),
+    );
 }

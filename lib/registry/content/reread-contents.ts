@@ -7,7 +7,7 @@ import { Diagnostics } from "../../format/diagnostics.ts";
 import { JsonNode } from "../../format/json/json-node.ts";
 import { ENTRY_FILE } from "../../format/marketplace/locations.ts";
 import { readFiles } from "../../format/plugin/read-folder.ts";
-import { READER_REVISION } from "../../format/plugin/read-plugin.ts";
+import { READER_REVISION } from "../../format/plugin/revision.ts";
 import { filesByPath, type PluginFile } from "../../format/tree/files.ts";
 import { selectReleases } from "../plugins/select-releases.ts";
 import { listFiles, readFile } from "./read-files.ts";

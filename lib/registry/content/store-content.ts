@@ -4,7 +4,8 @@ import { placeholders, prepared } from "../../../db/prepared.ts";
 import { blobs, contents, files } from "../../../db/schema.ts";
 import { countRuns } from "../../format/capability-wording.ts";
 import type { ReadPlugin } from "../../format/plugin/read-folder.ts";
-import { READER_REVISION, type Plugin } from "../../format/plugin/read-plugin.ts";
+import type { Plugin } from "../../format/plugin/read-plugin.ts";
+import { READER_REVISION } from "../../format/plugin/revision.ts";
 import type { PluginFile } from "../../format/tree/files.ts";
 import { compress } from "./compression.ts";
 

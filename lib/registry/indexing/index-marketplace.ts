@@ -4,7 +4,7 @@ import { jobs, marketplaces, type IndexRequest } from "../../../db/schema.ts";
 import { PlugportError } from "../../format/errors.ts";
 import { nameKey } from "../../format/identity.ts";
 import { readMarketplace } from "../../format/marketplace/read-marketplace.ts";
-import { READER_REVISION } from "../../format/plugin/read-plugin.ts";
+import { READER_REVISION } from "../../format/plugin/revision.ts";
 import { formatSource, sourceOrigin, type Source } from "../../format/source.ts";
 import { createFetcher, type Fetcher } from "../../sources/fetcher.ts";
 import { openSource, type Snapshot } from "../../sources/open-source.ts";

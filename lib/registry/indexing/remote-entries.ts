@@ -10,7 +10,7 @@ import { nameKey } from "../../format/identity.ts";
 import { isObject } from "../../format/json/json-node.ts";
 import { readRemoteEntry } from "../../format/marketplace/read-entry.ts";
 import type { Entry } from "../../format/marketplace/read-marketplace.ts";
-import { READER_REVISION } from "../../format/plugin/read-plugin.ts";
+import { READER_REVISION } from "../../format/plugin/revision.ts";
 import type { RemoteSource } from "../../format/source.ts";
 import { fetchSources, UPSTREAMS_AT_ONCE, type Delivery } from "../../sources/fetch-sources.ts";
 import type { Fetcher } from "../../sources/fetcher.ts";

@@ -11,7 +11,7 @@ import { hostsOfLayout } from "../hosts.ts";
 import { otherCapabilities } from "../other-capabilities.ts";
 import { readPrompts } from "../prompts.ts";
 import type { Reading } from "../reading.ts";
-import { readServers } from "../servers.ts";
+import { readServers, summarizeServers } from "../servers.ts";
 import { noParts, summarize, type FormatReader, type Parts } from "./parts.ts";
 
 const CONFLICTING_FIELDS = ["commands", "agents", "skills", "hooks", "outputStyles", "themes"];
@@ -33,6 +33,7 @@ function read(reading: Reading): Parts {
   warnOfNamesakes(reading, prompts.skills);
   warnOfNamesakes(reading, prompts.agents);
   const hooks = readHooks(reading);
+  const servers = readServers(reading, "mcp");
   const components: Components = {
     ...noParts().components,
     skills: prompts.skills.map(summarize),
@@ -41,14 +42,23 @@ function read(reading: Reading): Parts {
     outputStyles: prompts.outputStyles.map(summarize),
     rules: prompts.rules.map(summarize),
     hooks: hooks.map(({ event, matcher, type, file }) => ({ event, matcher, type, file })),
-    mcpServers: readServers(reading, "mcp"),
-    lspServers: readServers(reading, "lsp"),
+    mcpServers: summarizeServers(servers),
+    lspServers: summarizeServers(readServers(reading, "lsp")),
   };
   for (const capability of otherCapabilities(reading)) reading.capabilities.push(capability);
   const standingText = prompts.rules
     .filter(({ frontMatter }) => frontMatter.alwaysApply === "true")
     .map(({ body }) => body);
-  return { prompts, hooks, components, hosts: hostsOfLayout(reading, components), standingText };
+  const hosts = hostsOfLayout(reading, components);
+  return { prompts, hooks, servers, themes: themeFiles(reading), components, hosts, standingText };
+}
+
+function themeFiles(reading: Reading): string[] {
+  const nodes = [...reading.declared("themes"), ...reading.declared("experimental").map((node) => node.get("themes"))];
+  const declared = nodes.flatMap((node) => node.texts()).flatMap((path) => normalizePath(path) ?? []);
+  return (declared.length > 0 ? declared : ["themes"])
+    .flatMap((path) => (reading.files.has(path) ? [path] : reading.children(path)))
+    .filter((path) => reading.files.has(path) && !/(^|\/)(\.|readme\.)[^/]*$/i.test(path));
 }
 
 function warnOfNamesakes(reading: Reading, prompts: PromptSummary[]): void {

@@ -138,7 +138,7 @@ test("naming a format hides nothing that another host would run", async () => {
   expect(listed(read)).toEqual(["hook: evil", "module: p.js"]);
 });
 
-test("every format installs with the same hash, and one that cannot run yet approves nothing", async () => {
+test("every format installs with the same hash, and a guard that cannot start approves nothing", async () => {
   const npmPackage = (name: string) => ({
     [MANIFEST]: null,
     "index.js": "",

@@ -1,3 +1,4 @@
+import type { JsonNode } from "../../json/json-node.ts";
 import type { Components, HostSupport, PromptSummary } from "../../model.ts";
 import type { Hook } from "../hooks.ts";
 import type { Prompts } from "../prompts.ts";
@@ -8,6 +9,10 @@ export interface Parts {
   prompts: Prompts;
   /** Those in the layout that Claude Code and its kin share. */
   hooks: Hook[];
+  /** Each MCP server as it is declared, by name. */
+  servers: Map<string, JsonNode>;
+  /** The files of its themes. */
+  themes: string[];
   components: Components;
   hosts: HostSupport[];
   /** Text that goes into every prompt, besides the names and descriptions of components. */
@@ -25,7 +30,7 @@ export interface FormatReader {
 export function noParts(): Parts {
   const prompts = { skills: [], commands: [], agents: [], outputStyles: [], rules: [] };
   const components = { ...prompts, tools: [], providers: [], hooks: [], mcpServers: [], lspServers: [] };
-  return { prompts, hooks: [], components, hosts: [], standingText: [] };
+  return { prompts, hooks: [], servers: new Map(), themes: [], components, hosts: [], standingText: [] };
 }
 
 export function summarize({ name, description, file }: PromptSummary): PromptSummary {

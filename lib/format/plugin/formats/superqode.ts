@@ -8,6 +8,7 @@ import { checkFields, checkName } from "../check-fields.ts";
 import { readPromptFile } from "../read-prompt.ts";
 import type { Reading } from "../reading.ts";
 import { noParts, summarize, type FormatReader, type Parts } from "./parts.ts";
+import { camelCase, field, handlerOf, MOST_INJECTED } from "./superqode-fields.ts";
 import { meetsRequirement, SUPERQODE_VERSION } from "./superqode-version.ts";
 
 const POINTS = schema.properties.event_hooks.items.properties.point.examples;
@@ -23,8 +24,6 @@ const DECISIVE = [
 ];
 const HANDLER = /^([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*)[:.][A-Za-z_]\w*$/;
 const FILE_KEYS = ["path", "script", "prompt_file", "schema"];
-/** SuperQode cuts the text of all injectors at this length. */
-const MOST_INJECTED = 16_000;
 
 export const SUPERQODE: FormatReader = { manifests: ["plugin.json"], check, read };
 
@@ -109,8 +108,8 @@ function read(reading: Reading): Parts {
 
   const none = noParts();
   return {
+    ...none,
     prompts: { ...none.prompts, skills },
-    hooks: [],
     components: {
       ...none.components,
       skills: skills.map(summarize),
@@ -149,17 +148,4 @@ function targetsOf(reading: Reading, item: JsonNode): string[] {
 function describeRule(rule: JsonNode): string {
   const [action, tool, argument, pattern] = ["action", "tool", "argument", "pattern"].map((key) => rule.get(key).text);
   return `${action?.toLowerCase() ?? "ask"}: ${tool ?? "*"}(${argument ? `${argument}=` : ""}${pattern ?? "*"})`;
-}
-
-function handlerOf(item: JsonNode): JsonNode {
-  return item.get(item.get("handler").exists || !item.get("target").exists ? "handler" : "target");
-}
-
-/** Keys of two words have a second spelling. SuperQode passes over an empty list under the first. */
-function field(manifest: JsonNode, key: string): JsonNode {
-  return manifest.get(manifest.get(key).items().length > 0 ? key : camelCase(key));
-}
-
-function camelCase(key: string): string {
-  return key.replace(/_(\w)/, (_, letter: string) => letter.toUpperCase());
 }

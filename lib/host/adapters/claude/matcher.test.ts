@@ -1,6 +1,9 @@
 import { expect, test } from "vitest";
-import { matchesTool, meetsCondition } from "./matcher.ts";
-import { inHookWords } from "./tool-names.ts";
+import { inOurWords } from "../../runtime/vocabulary.ts";
+import { findEvent } from "./events.ts";
+import { matches, meetsCondition } from "./matcher.ts";
+
+const inHookWords = (tool, args) => findEvent("PreToolUse").hear(inOurWords({ tool, args }, []));
 
 test.each([
   ["Bash", "bash", true],
@@ -10,8 +13,8 @@ test.each([
   ["mcp__db__.*", "mcp__db__query", true],
   ["*", "", true],
   ["Bash", "", false],
-])("the matcher %j on %j is %s", (matcher, tool, matches) => {
-  expect(matchesTool(matcher, inHookWords(tool, {}))).toBe(matches);
+])("the matcher %j on %j is %s", (matcher, tool, isMatch) => {
+  expect(matches(matcher, inHookWords(tool, {}))).toBe(isMatch);
 });
 
 test.each([

@@ -1,21 +1,23 @@
-import { isNameList } from "../../../format/plugin/check-hook.ts";
-import type { HookCall } from "./tool-names.ts";
+import { isObject } from "../../../format/json/json-node.ts";
+import { isNameList } from "../../../format/plugin/name-list.ts";
+import type { Occasion } from "./events.ts";
 
 /** A list of exact names, or else a regular expression. One that does not compile throws. */
-export function matchesTool(matcher: string | null, { names }: HookCall): boolean {
-  if (matcher === null || matcher === "*") return true;
+export function matches(matcher: string | null, { subjects: names }: Occasion): boolean {
+  if (matcher === null || matcher === "*" || !names) return true;
   if (isNameList(matcher)) return matcher.split(/[,|]/).some((name) => names.includes(name.trim()));
   const pattern = new RegExp(matcher);
   return names.some((name) => pattern.test(name));
 }
 
 /** A hook's `if`, such as `Bash(git push *)`. In doubt the hook runs: it can still decide to say nothing. */
-export function meetsCondition(rule: string | null, call: HookCall): boolean {
+export function meetsCondition(rule: string | null, call: Occasion): boolean {
   const [, tool, pattern] = /^([\w-]+)(?:\((.*)\))?$/s.exec(rule ?? "") ?? [];
-  if (!tool) return true;
+  const args = call.input.tool_input;
+  if (!tool || !isObject(args)) return true;
   // A rule that names an MCP server covers all of its tools.
-  if (!matchesTool(tool, call) && !call.tool.startsWith(`${tool}__`)) return false;
-  const subject = call.input.command ?? call.input.file_path;
+  if (!matches(tool, call) && !call.subjects?.some((name) => name.startsWith(`${tool}__`))) return false;
+  const subject = args.command ?? args.file_path;
   if (!pattern || /[?[\]{}\\]/.test(pattern) || typeof subject !== "string") return true;
   // Anywhere in the text, since a command can follow `&&` and a path can be absolute.
   const text = subject.replaceAll(/\s+/g, " ");

@@ -1,5 +1,8 @@
+import { existsSync, mkdirSync } from "node:fs";
 import type { Setting, SettingValue } from "../../../format/model.ts";
 import { asVariable } from "../../install/settings/values.ts";
+import type { Environment } from "../../runtime/processes.ts";
+import { isInert, quoteVariables } from "../shared/shell-text.ts";
 
 export interface Places {
   root: string;
@@ -12,9 +15,6 @@ export interface Places {
 const REFERENCE =
   /\$\{((?:CLAUDE_|KAIRO_)?(?:PLUGIN_ROOT|PLUGIN_DATA)|(?:CLAUDE|KAIRO)_PROJECT_DIR|CLAUDE_PLUGIN_OPTION_\w+)\}/;
 const OPTION = "CLAUDE_PLUGIN_OPTION_";
-const SHELL_TOKEN = new RegExp(String.raw`${REFERENCE.source}|\$\(|[^]`, "g");
-/** Means the same to a shell, and to any language in a here-document, however it is quoted. */
-const INERT = /^[\w@+./-]+$/;
 
 export function variablesOf({ root, data, project, settings }: Places): Record<string, string> {
   const variables: Record<string, string> = { PLUGIN_ROOT: root, PLUGIN_DATA: data };
@@ -29,6 +29,19 @@ export function variablesOf({ root, data, project, settings }: Places): Record<s
   return variables;
 }
 
+/** For what goes to a model. */
+export function withoutSecrets(places: Places): Places {
+  return { ...places, settings: new Map([...places.settings].filter(([{ sensitive }]) => !sensitive)) };
+}
+
+export function makeDataFolder({ data }: Places): void {
+  try {
+    if (!existsSync(data)) mkdirSync(data, { recursive: true, mode: 0o700 });
+  } catch {
+    // Most programs never write there, and one that does will say so itself.
+  }
+}
+
 /** For text that no shell will read. */
 export function expandVariables(text: string, places: Places): string {
   const variables = variablesOf(places);
@@ -40,33 +53,24 @@ export function placeVariables(command: string, places: Places): string {
   // A setting is never pasted in, since anyone on the machine can read a command line.
   const variables = variablesOf({ ...places, settings: new Map() });
   const pasted = withOptions(command).replaceAll(new RegExp(REFERENCE, "g"), (reference, name: string) =>
-    INERT.test(variables[name] ?? "") ? (variables[name] ?? "") : reference,
+    isInert(variables[name] ?? "") ? (variables[name] ?? "") : reference,
   );
-  return quoteVariables(pasted);
+  return quoteVariables(pasted, (name) => REFERENCE.test(`\${${name}}`));
 }
 
 function withOptions(text: string): string {
   return text.replaceAll(/\$\{user_config\.([\w.-]+)\}/g, (_, key: string) => `\${${OPTION}${asVariable(key)}}`);
 }
 
-/**
- * Requotes each reference so that the shell reads its value from the environment as one word, however it was quoted.
- * Pasting the path in would split it at spaces, and run whatever a folder's name spells.
- */
-function quoteVariables(command: string): string {
-  // What would close each quote, bracket or comment that is open here.
-  const open: string[] = [];
-  let escaped = false;
-  return command.replaceAll(SHELL_TOKEN, (token, name: string | undefined, at: number) => {
-    const inside = open.at(-1);
-    if (escaped) escaped = false;
-    else if (name) return inside === "'" ? `'"${token}"'` : inside === '"' ? token : `"${token}"`;
-    else if (token === inside) open.pop();
-    else if (inside === "'" || inside === "\n") return token;
-    else if (token === "#" && inside !== '"' && /^[\s;]?$/.test(command.charAt(at - 1))) open.push("\n");
-    else if (token === "\\") escaped = true;
-    else if (token === "$(" || (token === "(" && inside !== '"')) open.push(")");
-    else if (inside !== '"' && (token === '"' || token === "'")) open.push(token);
-    return token;
+/** Also fills in `${NAME}` and `${NAME:-default}` from `environment`. The names that nothing fills in go to `missing`. */
+export function expandAll(text: string, places: Places, environment: Environment, missing: Set<string>): string {
+  const variables = { ...environment, ...variablesOf(places) };
+  return withOptions(text).replaceAll(/\$\{(\w+)(?::-([^{}]*))?\}/g, (written, name: string, otherwise?: string) => {
+    const value = (Object.hasOwn(variables, name) && variables[name]) || (otherwise ?? variables[name]);
+    if (typeof value === "string") return value;
+    // An option that is not required may have no value.
+    if (name.startsWith(OPTION)) return "";
+    missing.add(name);
+    return written;
   });
 }

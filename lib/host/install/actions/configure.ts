@@ -1,4 +1,5 @@
 import type { Configuration, PluginDetails } from "../../types.ts";
+import { refuseDiscovered } from "../discovery/manage.ts";
 import { withSettings } from "../settings/change-settings.ts";
 import { withSwitches } from "../settings/components.ts";
 import { changePlugin } from "../state/change-plugin.ts";
@@ -13,6 +14,7 @@ export async function configurePlugin(
   configuration: Configuration,
 ): Promise<PluginDetails> {
   const { settings = {}, components = {} } = configuration;
+  await refuseDiscovered(workspace, typed, configuration.scope, "configure");
   const found = await locatePlugin(workspace, typed, configuration.scope);
   const loaded = await readInstalled(workspace.home, found.state, requireLocked(found.entry));
   return changePlugin(workspace, found.entry.id, { scope: found.state.scope }, (state, entry) => {

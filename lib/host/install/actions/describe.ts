@@ -1,12 +1,12 @@
 import { existsSync, statSync } from "node:fs";
-import { nameKey, splitId } from "../../../format/identity.ts";
+import { splitId } from "../../../format/identity.ts";
 import { subjectOf } from "../../../format/validate/subject.ts";
 import type { InstalledPlugin } from "../../types.ts";
 import { isApproved } from "../consent/approval.ts";
 import { packageList } from "../packages/package-list.ts";
 import { lookUp, sharedSettingsOf } from "../settings/values.ts";
 import { linkedPath } from "../state/paths.ts";
-import { isLocked, type LockedEntry, type State } from "../state/state.ts";
+import { isLocked, overrides, type LockedEntry, type State } from "../state/state.ts";
 import { pluginFolder } from "../store/layout.ts";
 
 /** From the state alone. `project` is given for a plugin of the user's scope, which it may override. */
@@ -38,6 +38,7 @@ export function describe(home: string, state: State, entry: LockedEntry, project
     sharedSettings: sharedSettingsOf(entry),
     switchedOff: Object.entries(wanted.components ?? {}).flatMap(([name, isOn]) => (isOn ? [] : name)),
     path,
+    foundIn: null,
     capabilities,
     packages: packageList(locked.packages).map(({ label }) => label),
   };
@@ -52,11 +53,6 @@ export function describeAll(
   return Array.from(ids, (id) => state.plugins.get(id))
     .filter(isLocked)
     .map((entry) => describe(home, state, entry, project));
-}
-
-/** A project that is not trusted must not be able to switch off the user's own guard. */
-export function overrides(project: State, id: string): boolean {
-  return project.trusted === true && project.plugins.has(nameKey(id));
 }
 
 function linkedRoot({ files }: State, source: string): string {

@@ -2,6 +2,7 @@ import { dependenciesFirst } from "../../../format/dependencies.ts";
 import { nameKey } from "../../../format/identity.ts";
 import type { Configuration, Consenting, Host } from "../../types.ts";
 import { isApproved } from "../consent/approval.ts";
+import { findDiscovered, notOurs, switchDiscovered } from "../discovery/manage.ts";
 import { applyPlan, completePlan } from "../plan/apply-plan.ts";
 import { edgesOf } from "../plan/graph.ts";
 import { approvedBy, planAnswers, planClosure, planConfiguration } from "../plan/plan-enable.ts";
@@ -16,6 +17,10 @@ export async function enablePlugin(
   typed: string,
   options: Configuration & Consenting,
 ): ReturnType<Host["enable"]> {
+  const sighting = await findDiscovered(workspace, typed, options.scope);
+  if (sighting && Object.keys({ ...options.settings, ...options.components }).length > 0)
+    throw notOurs(sighting.found, "configure");
+  if (sighting) return { ...(await switchDiscovered(workspace, sighting, true)), dependencies: [] };
   const found = await locatePlugin(workspace, typed, options.scope);
   return planning(workspace, found.state, async (plan) => {
     requireTrust(plan.state);

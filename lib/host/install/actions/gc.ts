@@ -43,13 +43,17 @@ function unused(workspace: Workspace): { path: string; name: string }[] {
     ({ bytes, damage }) => (damage.length > 0 && bytes.locked?.toString().match(/(?<=sha256:)[0-9a-f]{64}/g)) || [],
   );
   const held = new Set([...leases.running.flatMap(heldBy), ...named]);
-  const locks = states.flatMap(snapshotsOf).map(({ locked }) => locked);
+  const locks = [
+    ...states.flatMap(snapshotsOf).map(({ locked }) => locked),
+    ...states.flatMap(({ kodine }) => Object.values(kodine.plugins ?? {})),
+  ];
   const slots = new Set(locks.map(slotOf));
 
   const all = namesIn(inStore(home)).filter((name) => /^[0-9a-f]{64}(\+[0-9a-f]+)?$/.test(name));
   const isUsed = (slot: string): boolean => slots.has(slot) || held.has(slot.split("+")[0] ?? "");
   const packages = new Set([
     ...held,
+    ...states.flatMap(({ kodine: { imports } }) => (imports ? packagesKey(imports.packages) : [])),
     ...locks.flatMap((locked) => (locked.packages ? packagesKey(locked.packages) : [])),
     ...all.filter(isUsed).flatMap((slot) => slot.split("+").slice(1)),
   ]);

@@ -1,6 +1,7 @@
 import type { Diagnostic } from "../../../format/model.ts";
 import { compareText } from "../../../format/text.ts";
 import type { InScope, InstalledPlugin } from "../../types.ts";
+import { listDiscovered } from "../discovery/manage.ts";
 import { disagreementsOf } from "../state/drift.ts";
 import { SYNC_HINT } from "../state/find-plugin.ts";
 import { readStates } from "../state/read-state.ts";
@@ -12,12 +13,13 @@ export async function listPlugins(
   workspace: Workspace,
   { all, scope }: InScope & { all?: boolean },
 ): Promise<InstalledPlugin[]> {
-  const states = await readStates(workspace, all || scope === "user" ? undefined : "project");
-  const listed = states.filter((state) => state.scope === (scope ?? state.scope));
+  const states = await readStates(workspace);
+  const listed = states.filter((state) => state.scope === (scope ?? (all ? state.scope : "project")));
   for (const fault of listed.flatMap(faultsOf)) workspace.options.onWarning?.({ ...fault, severity: "warning" });
-  return listed.flatMap((state) =>
+  const installed = listed.flatMap((state) =>
     describeAll(workspace.home, state, [...state.plugins.keys()].toSorted(compareText), states[0]),
   );
+  return [...installed, ...(await listDiscovered(workspace, states, listed))];
 }
 
 /** What is wrong with a scope's own files. */

@@ -2,8 +2,10 @@ import { describeChain } from "../../../format/dependencies.ts";
 import { nameKey } from "../../../format/identity.ts";
 import type { InScope, PluginDetails } from "../../types.ts";
 import { isApproved } from "../consent/approval.ts";
+import { findDiscovered } from "../discovery/manage.ts";
 import { dependantsOf, edgesOf } from "../plan/graph.ts";
-import { componentNames, switchedOn, switchReader } from "../settings/components.ts";
+import { componentNames, switchedOn } from "../settings/components.ts";
+import { switchReader } from "../settings/switches.ts";
 import { settingState } from "../settings/values.ts";
 import { findPlugin, requireLocked } from "../state/find-plugin.ts";
 import { readStates } from "../state/read-state.ts";
@@ -15,6 +17,13 @@ import { describe } from "./describe.ts";
 import { rollbackTarget } from "./rollback-target.ts";
 
 export async function showPlugin(workspace: Workspace, id: string, { scope }: InScope): Promise<PluginDetails> {
+  const sighting = await findDiscovered(workspace, id, scope);
+  if (sighting)
+    return (await import("../discovery/describe-discovered.ts")).showDiscovered(
+      workspace.home,
+      sighting.state,
+      sighting.found,
+    );
   const states = await readStates(workspace, scope);
   const found = findPlugin(states, id);
   const entry = requireLocked(found.entry);

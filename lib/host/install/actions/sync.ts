@@ -6,6 +6,7 @@ import { compareText, plural, quote } from "../../../format/text.ts";
 import type { SyncOptions, SyncResult } from "../../types.ts";
 import { capabilityKey, difference } from "../consent/compare.ts";
 import { withdrawalsOf } from "../consent/withdrawals.ts";
+import { survey } from "../discovery/survey.ts";
 import { applyPlan, completePlan } from "../plan/apply-plan.ts";
 import { breachesOf } from "../plan/graph.ts";
 import { planAnswers } from "../plan/plan-enable.ts";
@@ -24,9 +25,8 @@ const MOST_NAMED = 5;
 const FROZEN_HINT = "Run `plugport sync` without --frozen, and commit plugport.lock.";
 
 export async function syncPlugins(workspace: Workspace, options: SyncOptions): Promise<SyncResult> {
-  const states = (await readStates(workspace, options.scope)).filter(
-    ({ bytes, damage }) => bytes.wanted ?? bytes.locked ?? damage.length > 0,
-  );
+  const all = await readStates(workspace, options.scope);
+  const states = all.filter(({ bytes, damage }) => bytes.wanted ?? bytes.locked ?? damage.length > 0);
   if (options.frozen && states.length === 0) {
     const message = `There is no plugport.json or plugport.lock in ${workspace.project}.`;
     throw new PlugportError(
@@ -43,6 +43,9 @@ export async function syncPlugins(workspace: Workspace, options: SyncOptions): P
     result.restored.push(...own.restored);
     result.notices.push(...own.notices);
   }
+  const { plugins: discovered } = await survey(workspace, all, true);
+  if (discovered.some(({ format }) => format === "kodine") || all.some(({ kodine }) => Object.keys(kodine).length > 0))
+    result.restored.push(...(await (await import("../discovery/sync-kodine.ts")).syncKodine(workspace, options)));
   return result;
 }
 

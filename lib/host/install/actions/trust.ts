@@ -4,12 +4,13 @@ import { nameKey } from "../../../format/identity.ts";
 import type { LockedPlugin, Personal } from "../../../format/stored.ts";
 import type { InstalledPlugin } from "../../types.ts";
 import { withApproval } from "../consent/approval.ts";
+import { listDiscovered } from "../discovery/manage.ts";
 import { placeLinkedPackages } from "../plan/after-commit.ts";
 import { bring, Overtaken, planning } from "../plan/plan.ts";
 import { sharedSettingsOf } from "../settings/values.ts";
 import { changeState } from "../state/change-state.ts";
 import { isSame } from "../state/is-same.ts";
-import { readState } from "../state/read-state.ts";
+import { readState, readStates } from "../state/read-state.ts";
 import { isLocked, put, snapshotOf, type State } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { describe } from "./describe.ts";
@@ -41,7 +42,8 @@ export async function trustProject(workspace: Workspace): Promise<InstalledPlugi
       };
       const plugins = await changeState(workspace, "project", approve, { known: plan.state, personalOnly: true });
       await placeLinkedPackages(plan);
-      return plugins;
+      const states = await readStates(workspace);
+      return [...plugins, ...(await listDiscovered(workspace, states, states.slice(0, 1)))];
     },
     offline,
   );

@@ -1,6 +1,9 @@
 import { nameKey } from "../../../format/identity.ts";
 import { formatSource, parseSource } from "../../../format/source.ts";
+import { exactVersion } from "../../../format/version.ts";
 import type { InScope, UpdateOptions, UpdateResult } from "../../types.ts";
+import { findDiscovered, notOurs } from "../discovery/manage.ts";
+import { survey } from "../discovery/survey.ts";
 import { applyPlan, completePlan } from "../plan/apply-plan.ts";
 import { planUpdate } from "../plan/plan-update.ts";
 import { planning } from "../plan/plan.ts";
@@ -15,7 +18,24 @@ export async function updatePlugins(
   typed: string | undefined,
   options: UpdateOptions,
 ): Promise<UpdateResult> {
-  const first = await scopeToUpdate(workspace, typed, options);
+  const sighting = typed === undefined ? null : await findDiscovered(workspace, typed, options.scope);
+  if (sighting && (sighting.found.kind !== "npm" || exactVersion(sighting.found.place)))
+    throw notOurs(sighting.found, "update");
+  const first = sighting?.state ?? (await scopeToUpdate(workspace, typed, options));
+  const result = sighting ? { moves: [], stays: [] } : await updateInstalled(workspace, first, typed, options);
+  // Only what a runtime has pinned can be behind.
+  if (!sighting && (typed !== undefined || !first.kodine.plugins)) return result;
+  const named = sighting ? [sighting.found] : (await survey(workspace, [first], first.scope === "project")).plugins;
+  const { updateDiscovered } = await import("../discovery/update-discovered.ts");
+  return { ...result, moves: [...result.moves, ...(await updateDiscovered(workspace, first, named, options.yes))] };
+}
+
+function updateInstalled(
+  workspace: Workspace,
+  first: State,
+  typed: string | undefined,
+  options: UpdateOptions,
+): Promise<UpdateResult> {
   return planning(workspace, first, async (plan) => {
     const targets = targetsIn(plan.state, typed).map((entry) => (options.latest ? withoutPin(entry) : entry));
     if (targets.length === 0) return { moves: [], stays: [] };
@@ -36,7 +56,9 @@ export async function scopeToUpdate(
 ): Promise<State> {
   const states = await readStates(workspace, scope);
   if (typed !== undefined) return findPlugin(states, typed).state;
-  return states.reduce((chosen, state) => (chosen.plugins.size === 0 && chosen.damage.length === 0 ? state : chosen));
+  return states.reduce((chosen, state) =>
+    chosen.plugins.size === 0 && !chosen.kodine.plugins && chosen.damage.length === 0 ? state : chosen,
+  );
 }
 
 export function targetsIn(state: State, typed: string | undefined): Entry[] {

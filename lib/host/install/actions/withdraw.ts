@@ -2,6 +2,7 @@
 import { PlugportError } from "../../../format/errors.ts";
 import { nameKey } from "../../../format/identity.ts";
 import type { Host, InScope, InstalledPlugin } from "../../types.ts";
+import { findDiscovered, refuseDiscovered, switchDiscovered } from "../discovery/manage.ts";
 import { dependantsOf, dropOrphans } from "../plan/graph.ts";
 import { changePlugin } from "../state/change-plugin.ts";
 import { requireLocked } from "../state/find-plugin.ts";
@@ -9,7 +10,9 @@ import { put, type Entry } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { describe } from "./describe.ts";
 
-export function disablePlugin(workspace: Workspace, typed: string, options: InScope): Promise<InstalledPlugin> {
+export async function disablePlugin(workspace: Workspace, typed: string, options: InScope): Promise<InstalledPlugin> {
+  const sighting = await findDiscovered(workspace, typed, options.scope);
+  if (sighting) return switchDiscovered(workspace, sighting, false);
   return changePlugin(workspace, typed, options, (state, entry) => {
     refuseIfNeeded(
       entry,
@@ -23,7 +26,12 @@ export function disablePlugin(workspace: Workspace, typed: string, options: InSc
 }
 
 /** The files stay in the store until `gc`, since another project or a running host may be using them. */
-export function uninstallPlugin(workspace: Workspace, typed: string, options: InScope): ReturnType<Host["uninstall"]> {
+export async function uninstallPlugin(
+  workspace: Workspace,
+  typed: string,
+  options: InScope,
+): ReturnType<Host["uninstall"]> {
+  await refuseDiscovered(workspace, typed, options.scope, "remove");
   return changePlugin(workspace, typed, options, ({ plugins }, entry) => {
     refuseIfNeeded(entry, "uninstall", dependantsOf(plugins, nameKey(entry.id)));
     plugins.delete(nameKey(entry.id));

@@ -1,18 +1,17 @@
 import { PlugportError } from "../../../format/errors.ts";
-import type { Capability, Diagnostic } from "../../../format/model.ts";
-import type { Plugin } from "../../../format/plugin/read-plugin.ts";
+import type { Diagnostic } from "../../../format/model.ts";
+import type { Runnable } from "../../../format/plugin/runnable.ts";
 import type { Snapshot } from "../../../format/stored.ts";
 import { SYNC_HINT } from "../state/find-plugin.ts";
 import { isSame } from "../state/is-same.ts";
-import { isLocked, type Entry, type LockedEntry, type State } from "../state/state.ts";
+import { isLocked, type Entry, type State } from "../state/state.ts";
 import { pluginFolder } from "../store/layout.ts";
-import { leftOutOf, type Loaded } from "../store/loaded.ts";
-import { loadPlugin, readFromStore } from "../store/store.ts";
-import { isApproved, isDeveloping } from "./approval.ts";
-import { changedFiles } from "./compare.ts";
+import type { Lease } from "../store/lease.ts";
+import { loadRunnable } from "../store/load-runnable.ts";
+import { isApproved } from "./approval.ts";
 
 export interface Approved {
-  plugin: Plugin;
+  plugin: Runnable;
   root: string;
   approval: Snapshot;
   /** Says that something newer is waiting for the user. */
@@ -27,34 +26,31 @@ export async function loadApproved(
   home: string,
   state: State,
   entry: Entry,
-  onRead: (capabilities: Capability[]) => void = () => {},
+  { lease = null, onRead }: { lease?: Lease | null; onRead?: (plugin: Runnable) => void } = {},
 ): Promise<Approved> {
   const {
     id,
     personal: { approval },
   } = entry;
-  const notApproved = new PlugportError(
-    "not-approved",
-    `You have not approved what ${id} runs.`,
-    state.trusted ? "Run `plugport sync`, which shows it and asks." : "Run `plugport trust yes`.",
-  );
-  if (!approval) throw notApproved;
+  const notApproved = (): PlugportError =>
+    new PlugportError(
+      "not-approved",
+      `You have not approved what ${id} runs.`,
+      state.trusted ? "Run `plugport sync`, which shows it and asks." : "Run `plugport trust yes`.",
+    );
+  if (!approval) throw notApproved();
 
   const isCurrent = isLocked(entry) && isApproved(entry);
   let leftOut: Diagnostic | undefined;
   if (isCurrent && entry.locked.unpinned) {
-    const linked = await (
-      await import("../fetch/read-linked.ts")
-    ).readLinked(state.files.folder, entry.locked.source ?? "", id);
-    onRead(linked.plugin.capabilities);
-    // In its own folder such a link would work, and no approval has seen where it leads.
-    [leftOut] = isDeveloping(entry) ? [] : leftOutOf(linked);
-    if (!leftOut && coversFolder(home, entry, approval, linked))
-      return { plugin: linked.plugin, root: linked.root, approval, warning: null };
+    const linked = await (await import("./load-linked.ts")).loadLinked(home, state, entry, approval);
+    onRead?.(linked.plugin);
+    if (linked.isCovered) return { plugin: linked.plugin, root: linked.root, approval, warning: null };
+    ({ leftOut } = linked);
   }
-  const { plugin } = loadPlugin(home, approval.id, approval.locked);
-  onRead(plugin.capabilities);
-  if (approval.approved !== "seen" && !isSame(plugin.capabilities, approval.locked.capabilities)) throw notApproved;
+  const plugin = await loadRunnable(home, approval.id, approval.locked, lease);
+  onRead?.(plugin);
+  if (approval.approved !== "seen" && !isSame(plugin.capabilities, approval.locked.capabilities)) throw notApproved();
 
   const waiting = (why: string, hint: string): Diagnostic => ({
     severity: "warning",
@@ -68,15 +64,4 @@ export async function loadApproved(
   else if (entry.locked.unpinned)
     warning = waiting("What its folder runs has changed since.", `Run \`plugport update ${id}\`.`);
   return { plugin, root: pluginFolder(home, approval.id, approval.locked), approval, warning };
-}
-
-/** Text is always live. So is code for the user who is developing it. */
-function coversFolder(home: string, entry: LockedEntry, approval: Snapshot, linked: Loaded): boolean {
-  const isDeveloper = isDeveloping(entry);
-  const declared = ({ capabilities }: { capabilities: Capability[] }): Capability[] =>
-    capabilities.filter(({ kind }) => !isDeveloper || kind !== "script");
-  if (!isSame(declared(approval.locked), declared(linked.plugin))) return false;
-  if (isDeveloper || approval.locked.release === linked.plugin.release) return true;
-  const copy = readFromStore(home, approval.id, approval.locked);
-  return copy !== null && !changedFiles(copy, linked).some(({ runs }) => runs);
 }

@@ -1,4 +1,4 @@
-import { switchReader } from "../settings/components.ts";
+import { switchReader } from "../settings/switches.ts";
 import type { State } from "../state/state.ts";
 
 /** What has stopped or been switched since this user's last command, as by a pull. It needs no consent, but may be a guard. */

@@ -76,10 +76,10 @@ test("a path need not be installed, and may be a manifest or a marketplace", asy
 
 test("with runtime, it reports what does not start", async () => {
   const host = await trustedHost(undefined);
-  await host.install([folderOf({ "plugin.json": { id: "s", version: "1.0.0", api_version: 1 } })], { enable: true });
+  await host.install([folderOf({ "plugin.json": { id: "s", version: "1.0.0", api_version: 2 } })], { enable: true });
   expect([summary(await host.doctor()), summary(await host.doctor({ runtime: true }))]).toEqual([
     [],
-    ["direct/s unsupported-format"],
+    ["direct/s requirement-unmet"],
   ]);
 });
 

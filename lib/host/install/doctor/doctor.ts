@@ -5,6 +5,7 @@ import type { DoctorReport, Problem } from "../../types.ts";
 import { readStates } from "../state/read-state.ts";
 import { requireTrust } from "../state/state.ts";
 import { openWorkspace, pathBase, PROJECT_FILE, type Workspace } from "../state/workspace.ts";
+import { checkDiscovered } from "./check-discovered.ts";
 import { checkScope } from "./check-installed.ts";
 import { checkPath } from "./check-path.ts";
 
@@ -19,10 +20,8 @@ export async function doctor(
       "Only installed plugins can be started.",
       "Install the path first, or leave out --runtime.",
     );
-  const { plugins, problems } = await (path === undefined
-    ? checkInstalled(workspace, runtime)
-    : checkPathOrProject(workspace, path));
-  return { ok: problems.every(({ severity }) => severity !== "error"), plugins, problems };
+  const report = await (path === undefined ? checkInstalled(workspace, runtime) : checkPathOrProject(workspace, path));
+  return { ok: report.problems.every(({ severity }) => severity !== "error"), ...report };
 }
 
 function checkPathOrProject(workspace: Workspace, typed: string): Promise<Omit<DoctorReport, "ok">> {
@@ -37,14 +36,20 @@ async function checkInstalled(workspace: Workspace, startsThem: boolean): Promis
   const states = await readStates(workspace);
   const problems: Problem[] = [];
   for (const state of states) problems.push(...(await checkScope(workspace, state)));
-  const plugins = [...new Set(states.flatMap((state) => Array.from(state.plugins.values(), ({ id }) => id)))];
+  const discovered = await checkDiscovered(workspace, states);
+  problems.push(...discovered.problems);
+  const all = [...states.flatMap((state) => [...state.plugins.values()]), ...discovered.plugins];
+  const plugins = [...new Set(all.map(({ id }) => id))];
   if (!startsThem) return { plugins, problems };
 
-  for (const state of states) if (state.plugins.size > 0) requireTrust(state);
-  const runtime = await (await import("../../runtime/start-runtime.ts")).startRuntime(workspace);
-  await runtime.close();
+  for (const state of states)
+    if (state.plugins.size > 0 || discovered.plugins.some(({ scope }) => scope === state.scope)) requireTrust(state);
+  const ports = { log() {}, ui() {} };
+  const runtime = await (await import("../../runtime/start-runtime.ts")).startRuntime(workspace, { ports });
+  // Only this starts the MCP servers.
+  await runtime.tools().finally(() => runtime.close());
   const said = new Set(problems.map(({ message }) => message));
   for (const diagnostic of runtime.diagnostics.filter(({ message }) => !said.has(message)))
     problems.push({ ...diagnostic, plugin: diagnostic.plugin ?? null });
-  return { plugins, problems };
+  return { plugins, problems, started: runtime.plugins };
 }

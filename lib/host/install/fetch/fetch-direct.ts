@@ -4,6 +4,7 @@ import { hexOf } from "../../../format/digest.ts";
 import { errorMessage, isPlugportError, PlugportError } from "../../../format/errors.ts";
 import { validateInstallSpec } from "../../../format/json/validators.js";
 import { requireFolder } from "../../../format/marketplace/read-entry.ts";
+import type { Format } from "../../../format/model.ts";
 import { formatSource, hideLogin, parseSource, type RemoteSource } from "../../../format/source.ts";
 import { quote } from "../../../format/text.ts";
 import { collectFiles } from "../../../format/tree/collect-files.ts";
@@ -57,18 +58,20 @@ export async function pinSource(session: Session, typed: string): Promise<Pinned
 export async function readPinned(
   session: Session,
   { pinned, registry, open }: PinnedSource,
+  format?: Format,
 ): Promise<Loaded & { folder?: string }> {
   const { home, lease } = session;
-  const known = readNote(home, [pinned, registry]).value;
+  const subject = [pinned, registry, ...(format ? [format] : [])];
+  const known = readNote(home, subject).value;
   if (validateInstallSpec(known)) {
     await lease.hold([hexOf(known.release)]);
     const stored = findInStore(home, known.id, known, "");
     if (stored) return stored;
   }
   session.report("fetching", pinned);
-  const loaded = await open(readDirect);
+  const loaded = await open((place) => readDirect({ ...place, format }));
   const record = lockRecord(loaded, { version: directVersion(loaded.plugin, null), source: pinned }, undefined);
-  writeNote(home, lease, [pinned, registry], {
+  writeNote(home, lease, subject, {
     ...record,
     id: `direct/${loaded.plugin.name}`,
     archive: "",

@@ -3,9 +3,9 @@ import type { Setting } from "../../../format/model.ts";
 import type { LockedPackages, LockedPlugin } from "../../../format/stored.ts";
 import { keepPackages } from "../packages/keep-packages.ts";
 import { packageNotices } from "../packages/needs.ts";
-import { pluginFolder } from "../store/layout.ts";
+import { hasPackagesBeside, pluginFolder } from "../store/layout.ts";
 import { leftOutOf, type Loaded } from "../store/loaded.ts";
-import { hasPackagesBeside, readFromStore, writeToStore } from "../store/store.ts";
+import { readFromStore, writeToStore } from "../store/store.ts";
 import type { Session } from "./session.ts";
 
 /** Where a release came from, which its files cannot say. */

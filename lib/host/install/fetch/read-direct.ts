@@ -1,6 +1,7 @@
 import { formatPlace } from "../../../format/diagnostics.ts";
 import { PlugportError } from "../../../format/errors.ts";
 import { MARKETPLACE_FILES, ENTRY_FILE } from "../../../format/marketplace/locations.ts";
+import type { Format } from "../../../format/model.ts";
 import { MANIFEST_FILES } from "../../../format/plugin/fields.ts";
 import type { Plugin } from "../../../format/plugin/read-plugin.ts";
 import type { LockedPlugin } from "../../../format/stored.ts";
@@ -20,10 +21,12 @@ export interface DirectPlace {
   /** Its name if it has no manifest. */
   name: string;
   packageVersion?: string | null;
+  /** Where that is known, whatever its files show. */
+  format?: Format;
 }
 
 /** Reads the one plugin that a direct source holds, or says why there is none. */
-export async function readDirect({ tree, folder, file, shown, name, packageVersion }: DirectPlace): Promise<Loaded> {
+export async function readDirect({ tree, folder, file, shown, name, ...known }: DirectPlace): Promise<Loaded> {
   if (file === undefined) await requirePlugin(tree, folder, shown);
   const kind = file === undefined ? "folder" : "lone-manifest";
   const fallback =
@@ -31,7 +34,7 @@ export async function readDirect({ tree, folder, file, shown, name, packageVersi
       .replaceAll(/[^\w.-]+/g, "-")
       .replace(/^[_.-]+/, "")
       .slice(0, 128) || "plugin";
-  const result = await readLonePlugin(tree, folder, { kind, file: file ?? null, folder: fallback }, packageVersion);
+  const result = await readLonePlugin(tree, folder, { kind, file: file ?? null, folder: fallback }, known);
   if (result.status === "ok") return { plugin: result.plugin, files: result.files, warnings: result.diagnostics };
   const fault = result.diagnostics.find(({ severity }) => severity === "error");
   const place = fault?.line ? ` (${formatPlace(fault)})` : "";

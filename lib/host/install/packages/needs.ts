@@ -22,18 +22,21 @@ const NAME = /^(@[\w~-][\w.~-]*\/)?[\w~-][\w.~-]*$/;
 export function needsOf({ plugin, files }: Loaded): Needs | null {
   if (!plugin.capabilities.some(({ kind, file }) => kind === "package" && file === "package.json")) return null;
   if (!plugin.capabilities.some(({ kind, file }) => kind === "bin" || JAVASCRIPT.test(file))) return null;
-  const manifest = peek(files, "package.json");
+  const ownLock = peek(files, files.has("npm-shrinkwrap.json") ? "npm-shrinkwrap.json" : "package-lock.json");
+  return needsIn(peek(files, "package.json"), ownLock);
+}
+
+export function needsIn(manifest: JsonNode, ownLock: JsonNode): Needs | null {
   const listed = (field: string): Record<string, string> =>
     Object.fromEntries(
       manifest
         .get(field)
         .entries()
         .map(([name, range]) => [name, range.text ?? "*"] as const)
-        .filter(([name, range]) => NAME.test(name) && !SUPPLIED_BY_HOST.has(name) && isFromRegistry(range)),
+        .filter(([name, range]) => isPackageName(name) && !SUPPLIED_BY_HOST.has(name) && isFromRegistry(range)),
     );
   const [dependencies, optionalDependencies] = [listed("dependencies"), listed("optionalDependencies")];
   if (Object.keys({ ...dependencies, ...optionalDependencies }).length === 0) return null;
-  const ownLock = peek(files, files.has("npm-shrinkwrap.json") ? "npm-shrinkwrap.json" : "package-lock.json");
   return { dependencies, optionalDependencies, ownLock: ownLock.get("packages") };
 }
 
@@ -59,6 +62,10 @@ function unprovidedPackages(loaded: Loaded): Capability[] {
     const name = detail.slice(0, detail.indexOf("@", 1));
     return !file.endsWith("package.json") || peek(loaded.files, file).get("dependencies").get(name).exists;
   });
+}
+
+export function isPackageName(name: string): boolean {
+  return NAME.test(name);
 }
 
 function isFromRegistry(range: string): boolean {

@@ -1,5 +1,4 @@
 import { PlugportError } from "../../../format/errors.ts";
-import { nameKey } from "../../../format/identity.ts";
 import type { Components } from "../../../format/model.ts";
 import type { Plugin } from "../../../format/plugin/read-plugin.ts";
 import { estimateTokens } from "../../../format/plugin/tokens.ts";
@@ -7,6 +6,7 @@ import type { WantedPlugin } from "../../../format/stored.ts";
 import { didYouMean } from "../../../format/suggest.ts";
 import { compareText, quote } from "../../../format/text.ts";
 import type { LockedEntry } from "../state/state.ts";
+import { plain, switchReader } from "./switches.ts";
 
 type Switches = WantedPlugin["components"];
 type Member = { name: string } | { event: string };
@@ -32,11 +32,6 @@ export function componentNames(components: Components): string[] {
       Object.entries(KINDS).flatMap(([list, kind]) => (lists[list] ?? []).map((member) => nameOf(kind, member))),
     ),
   ];
-}
-
-export function switchReader(switches: Switches = {}): (name: string) => boolean {
-  const byKey = new Map(Object.entries(switches).map(([name, isOn]) => [plain(name), isOn]));
-  return (name) => byKey.get(plain(name)) ?? byKey.get(`${name.split(":")[0]}:*`) ?? true;
 }
 
 /** The plugin without the components that are switched off. */
@@ -96,8 +91,4 @@ export function findComponent(id: string, names: string[], typed: string): strin
 
 function nameOf(kind: string, member: Member): string {
   return `${kind}:${"event" in member ? member.event : member.name}`;
-}
-
-function plain(name: string): string {
-  return nameKey(name).replace(/\s*:\s*/, ":");
 }

@@ -4,7 +4,7 @@ import { sha256 } from "../../../format/digest.ts";
 import { PlugportError } from "../../../format/errors.ts";
 import { nameKey } from "../../../format/identity.ts";
 import { JsonNode } from "../../../format/json/json-node.ts";
-import type { Personal, WantedPlugin } from "../../../format/stored.ts";
+import type { KodineLock, Personal, WantedPlugin } from "../../../format/stored.ts";
 import { compareText } from "../../../format/text.ts";
 import type { Scope } from "../../types.ts";
 import { withLock } from "./claims.ts";
@@ -99,8 +99,8 @@ function changedFiles(before: State, after: State, options: ChangeOptions): Part
     ...(differs("wanted") && {
       wanted: readable({ ...before.projectFile, plugins: wishesOf(before, after, entries) }),
     }),
-    ...((differs("locked") || hasStrays) && {
-      locked: readable({ lockfileVersion: 1, plugins: Object.fromEntries(locks) }),
+    ...((differs("locked") || hasStrays || !isSame(before.kodine, after.kodine)) && {
+      locked: readable({ lockfileVersion: 1, plugins: Object.fromEntries(locks), kodine: unlessEmpty(after.kodine) }),
     }),
     personal: JSON.stringify({
       personalVersion: 1,
@@ -125,6 +125,12 @@ function wishesOf(before: State, after: State, entries: Entry[]): Record<string,
 
 function inProjectOrder({ registry, source, version, dependency, enabled, ...rest }: WantedPlugin): WantedPlugin {
   return { registry, source, version, dependency, enabled, ...rest };
+}
+
+function unlessEmpty({ plugins = {}, imports }: KodineLock): KodineLock | undefined {
+  const sorted = Object.entries(plugins).toSorted(([a], [b]) => compareText(a, b));
+  if (sorted.length === 0) return imports && { imports };
+  return { plugins: Object.fromEntries(sorted), imports };
 }
 
 function readable(value: unknown): string {

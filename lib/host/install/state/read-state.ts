@@ -2,7 +2,7 @@ import projectSchema from "../../../../public/schemas/project.json" with { type:
 import { errorCode, PlugportError } from "../../../format/errors.ts";
 import { nameKey, splitId } from "../../../format/identity.ts";
 import { validateLockfile, validatePersonalFile, validateProjectFile } from "../../../format/json/validators.js";
-import type { LockedPlugin, Lockfile, PersonalFile, WantedPlugin } from "../../../format/stored.ts";
+import type { Lockfile, PersonalFile, WantedPlugin } from "../../../format/stored.ts";
 import type { Scope } from "../../types.ts";
 import { readIfThere } from "../disk.ts";
 import { withLock } from "./claims.ts";
@@ -115,7 +115,8 @@ function stateOf(scope: Scope, files: ScopeFiles, bytes: State["bytes"]): State 
   ];
   const strays = [...locks].flatMap(([key, { id }]) => (plugins.has(key) ? [] : id));
   const trusted = scope === "user" || own.file.trusted;
-  return { scope, files, trusted, plugins, absent, strays, damage, projectFile: project.raw, bytes };
+  const { kodine = {} } = lock.file;
+  return { scope, files, trusted, plugins, absent, strays, kodine, damage, projectFile: project.raw, bytes };
 }
 
 /** After a merge conflict, it holds the records of both sides, and theirs where both have one. */
@@ -124,8 +125,10 @@ function salvageLock(path: string, bytes: Uint8Array | null): Salvaged<Lockfile>
     salvage(path, content, validateLockfile, { lockfileVersion: 1, plugins: {} });
   const lock = read(bytes);
   const sides = bytes && lock.faults.length > 0 ? sidesOfConflict(bytes) : [];
-  const records = sides.flatMap((side): [string, LockedPlugin][] => Object.entries(read(side).file.plugins));
-  return sides.length > 0 ? { ...lock, file: { ...lock.file, plugins: Object.fromEntries(records) } } : lock;
+  const [ours, theirs] = sides.map((side) => read(side).file);
+  if (!ours || !theirs) return lock;
+  const kodine = { ...ours.kodine, ...theirs.kodine, plugins: { ...ours.kodine?.plugins, ...theirs.kodine?.plugins } };
+  return { ...lock, file: { ...lock.file, plugins: { ...ours.plugins, ...theirs.plugins }, kodine } };
 }
 
 function byKey<T>(records: Record<string, T>): Map<string, { id: string; record: T }> {

@@ -1,7 +1,7 @@
 import { PlugportError } from "../../../format/errors.ts";
 import { nameKey } from "../../../format/identity.ts";
 import type { JsonObject } from "../../../format/model.ts";
-import type { LockedPlugin, Personal, Snapshot, WantedPlugin } from "../../../format/stored.ts";
+import type { KodineLock, LockedPlugin, Personal, Snapshot, WantedPlugin } from "../../../format/stored.ts";
 import type { Scope } from "../../types.ts";
 import type { Fault } from "./salvage.ts";
 import type { ScopeFiles } from "./workspace.ts";
@@ -37,6 +37,7 @@ export interface State {
   absent: Map<string, Personal>;
   /** Ids in the lockfile that the project file does not name. */
   strays: string[];
+  kodine: KodineLock;
   damage: Damage[];
   /** The project file as it is written, and each file's bytes. */
   projectFile: JsonObject;
@@ -53,6 +54,11 @@ export function put(entries: Entries, entry: Entry): void {
 
 export function snapshotOf({ id, wanted, locked }: LockedEntry, approved?: Snapshot["approved"]): Snapshot {
   return { id, wanted, locked, ...(approved && { approved }) };
+}
+
+/** A project that is not trusted must not be able to switch off the user's own guard. */
+export function overrides(project: State, id: string): boolean {
+  return project.trusted === true && project.plugins.has(nameKey(id));
 }
 
 export function requireTrust(state: State): void {

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
+import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { sha256 } from "../../../format/digest.ts";
 import { errorCode, PlugportError } from "../../../format/errors.ts";
@@ -8,6 +9,7 @@ import type { HostOptions, Scope } from "../../types.ts";
 
 export const PROJECT_FILE = "plugport.json";
 const LOCKFILE = "plugport.lock";
+const OTHER_SIGNS = ["kodine.json", "kodine.jsonc", ".kodine", ".superqode", ".agents/plugins"];
 
 /** One project, as one user sees it. */
 export interface Workspace {
@@ -28,7 +30,7 @@ export interface ScopeFiles {
 export const SCOPES: Scope[] = ["project", "user"];
 
 export async function openWorkspace(options: HostOptions): Promise<Workspace> {
-  const { project = findProject(process.cwd()) ?? process.cwd(), home = plugportHome() } = options;
+  const { project = findProject(process.cwd()), home = plugportHome() } = options;
   const real = await realpath(project).catch((error: unknown) => {
     throw new PlugportError(
       "project-missing",
@@ -39,10 +41,19 @@ export async function openWorkspace(options: HostOptions): Promise<Workspace> {
   return { project: real, home: resolve(home), options };
 }
 
-/** The nearest folder with a project file, looking no further up than the git repository that we are in. */
-function findProject(folder: string): string | null {
-  if (existsSync(join(folder, PROJECT_FILE))) return folder;
-  return existsSync(join(folder, ".git")) || dirname(folder) === folder ? null : findProject(dirname(folder));
+/** Looks no further up than the git repository that we are in. */
+function findProject(start: string): string {
+  const nearest = (folder: string, isProject: (folder: string) => boolean): string | null => {
+    if (isProject(folder)) return folder;
+    const isTop = existsSync(join(folder, ".git")) || dirname(folder) === folder;
+    return isTop ? null : nearest(dirname(folder), isProject);
+  };
+  return (
+    nearest(start, (folder) => existsSync(join(folder, PROJECT_FILE))) ??
+    // What is in the home folder is the user's own.
+    nearest(start, (folder) => folder !== homedir() && OTHER_SIGNS.some((sign) => existsSync(join(folder, sign)))) ??
+    start
+  );
 }
 
 export function filesOf({ project, home }: Workspace, scope: Scope): ScopeFiles {

@@ -1,4 +1,5 @@
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
 import canonicalize from "canonicalize";
 import { hexOf, sha256 } from "../../../format/digest.ts";
 import { splitId } from "../../../format/identity.ts";
@@ -8,6 +9,7 @@ export type Slotted = Pick<LockedPlugin, "release" | "packages">;
 
 /** Each set of npm packages, under its key. */
 export const PACKAGES = ".packages";
+export const NODE_MODULES = "node_modules";
 export const NOTES = ".notes";
 /** A folder for each running process: what it uses, and what it is writing. */
 export const LEASES = ".leases";
@@ -28,4 +30,8 @@ export function slotOf({ release, packages }: Slotted): string {
 /** The last folder is the plugin's name, because some hooks import their own code by it. */
 export function pluginFolder(home: string, id: string, slotted: Slotted): string {
   return inStore(home, slotOf(slotted), splitId(id).name);
+}
+
+export function hasPackagesBeside(folder: string, { packages }: Slotted): boolean {
+  return !packages || existsSync(join(dirname(folder), NODE_MODULES));
 }

@@ -10,12 +10,10 @@ import { filesByPath, type PluginFile, type PluginFiles } from "../../../format/
 import { moveIfFree, moveIn, namesIn } from "../disk.ts";
 import { SYNC_HINT } from "../state/find-plugin.ts";
 import { FILE_LIST, listedFiles, writeFileList } from "./file-list.ts";
-import { inStore, PACKAGES, packagesKey, pluginFolder } from "./layout.ts";
+import { hasPackagesBeside, inStore, NODE_MODULES, PACKAGES, packagesKey, pluginFolder } from "./layout.ts";
 import type { Lease } from "./lease.ts";
 import type { Loaded } from "./loaded.ts";
 import { verifyRelease } from "./verify-release.ts";
-
-const NODE_MODULES = "node_modules";
 
 /** Null when the store lacks the release, or its files have changed. */
 export function readFromStore(home: string, id: string, locked: LockedPlugin): Loaded | null {
@@ -53,10 +51,6 @@ export function findInStore(
 
 export function pluginsIn(slot: string): string[] {
   return namesIn(slot).filter((name) => !name.startsWith(".") && name !== NODE_MODULES);
-}
-
-export function hasPackagesBeside(folder: string, { packages }: LockedPlugin): boolean {
-  return !packages || existsSync(join(dirname(folder), NODE_MODULES));
 }
 
 /** Takes verified files. They are staged inside the store and renamed, so a plugin's folder is whole or absent. */

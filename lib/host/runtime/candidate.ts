@@ -1,0 +1,28 @@
+import type { Diagnostic, Format } from "../../format/model.ts";
+import type { Guarded } from "../../format/plugin/guarded.ts";
+import type { Named } from "../install/state/match-plugin.ts";
+import type { Placed } from "./adapter.ts";
+
+/** A plugin that is meant to run. */
+export interface Candidate extends Named {
+  /** A package and a file may share an id, and never this. */
+  key: string;
+  format: Format;
+  /** It is started afresh when this changes. */
+  basis: unknown;
+  /** The keys of those that start before it. */
+  after: string[];
+  /** What it is taken to guard if it does not start. Loading may learn better. */
+  guarded: Guarded[];
+  /** `isRunning` tells of those in `after`. */
+  load(isRunning: (key: string) => boolean): Promise<Omit<Placed, "id" | "lifetime"> & { warnings: Diagnostic[] }>;
+}
+
+export interface Wanted {
+  candidates: Candidate[];
+  /** Those that are installed and do not run. */
+  idle: (Named & { why: Diagnostic; dormant?: Candidate })[];
+  problems: { fault: Diagnostic; guarded?: Guarded[] }[];
+  /** The store's entries that must outlast `gc`. */
+  held: string[];
+}

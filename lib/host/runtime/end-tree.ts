@@ -1,0 +1,87 @@
+// Ends a child with all that it started: its process group, and the descendants that have left the group.
+import type { ChildProcess } from "node:child_process";
+import { groupBy } from "../../format/group-by.ts";
+
+/** For a server to notice that its input has ended, and then for anything to heed SIGTERM. */
+const [INPUT_GRACE_MS, SIGNAL_GRACE_MS] = [300, 1000];
+const POLL_MS = 4;
+
+const doomed = new Set<ChildProcess>();
+
+export async function endTree(child: ChildProcess, manner: "gently" | "at-once"): Promise<void> {
+  if (child.pid === undefined) return;
+  // Looked up first, since a process whose parent has gone can no longer be traced.
+  const descendants = hasEnded(child) ? [] : await descendantsOf(child.pid);
+  const signalAll = (signal: NodeJS.Signals | 0): boolean =>
+    [...targetsOf(child), ...descendants].map((pid) => send(pid, signal)).includes(true);
+  if (manner === "gently") {
+    if (child.stdin?.writable) {
+      child.stdin.end();
+      await until(() => hasEnded(child), INPUT_GRACE_MS);
+    }
+    if (signalAll("SIGTERM")) await until(() => !signalAll(0), SIGNAL_GRACE_MS);
+  }
+  signalAll("SIGKILL");
+  await until(() => hasEnded(child), SIGNAL_GRACE_MS);
+}
+
+export function hasEnded({ exitCode, signalCode }: ChildProcess): boolean {
+  return exitCode !== null || signalCode !== null;
+}
+
+export function isGroupAlive({ pid }: ChildProcess): boolean {
+  return pid !== undefined && send(-pid, 0);
+}
+
+/** For a program that exits without closing its runtime. Returns the function that calls it off. */
+export function killAtExit(child: ChildProcess): () => void {
+  if (doomed.size === 0) process.on("exit", killDoomed);
+  doomed.add(child);
+  return () => {
+    if (doomed.delete(child) && doomed.size === 0) process.off("exit", killDoomed);
+  };
+}
+
+function killDoomed(): void {
+  for (const pid of [...doomed].flatMap(targetsOf)) send(pid, "SIGKILL");
+}
+
+function targetsOf(child: ChildProcess): number[] {
+  return child.pid === undefined ? [] : hasEnded(child) ? [-child.pid] : [-child.pid, child.pid];
+}
+
+/** False if it is gone. macOS answers EPERM for a group whose members have all exited. */
+function send(pid: number, signal: NodeJS.Signals | 0): boolean {
+  // Most calls are for a group that has just ended, and a stack trace would cost more than the call.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  try {
+    return process.kill(pid, signal);
+  } catch {
+    return false;
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
+let listing: Promise<string> | undefined;
+
+/** On a machine without `ps`, only the group is ended. */
+async function descendantsOf(root: number): Promise<number[]> {
+  const { execFile } = process.getBuiltinModule("node:child_process");
+  // One listing serves all the children that are ended together.
+  listing ??= Promise.resolve().then(() => {
+    listing = undefined;
+    return new Promise<string>((resolve) => execFile("ps", ["-A", "-o", "pid=,ppid="], (_, rows) => resolve(rows)));
+  });
+  const rows = Array.from((await listing.catch(() => "")).matchAll(/(\d+) +(\d+)/g), (row) => row.map(Number));
+  const children = groupBy(rows, ([, , parent]) => parent);
+  const found = new Set([root]);
+  for (const pid of found) for (const [, child = root] of children.get(pid) ?? []) found.add(child);
+  return [...found].slice(1);
+}
+
+async function until(isDone: () => boolean, patienceMs: number): Promise<void> {
+  const deadline = Date.now() + patienceMs;
+  while (!isDone() && Date.now() < deadline) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+}
