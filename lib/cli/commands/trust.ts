@@ -14,6 +14,9 @@ export function trust(answer: string, flags: HostFlags): Promise<void> {
         trusted ? " is trusted: its enabled plugins run with your rights." : " is not trusted: its plugins do not run.",
       ],
       ...approved.flatMap((plugin) => ["", ...pluginView("Approved ", plugin)]),
+      ...(approved.some(({ foundIn }) => foundIn)
+        ? ["", "What is found in Kodine's or SuperQode's own files runs as it is at each start, without asking again."]
+        : []),
       ...nextStepsView(approved),
     ]);
   });

@@ -63,7 +63,7 @@ function describe(error: ErrorObject, root: JsonNode): SchemaProblem {
       .join(", ")
       .replace(/, (?=\w+$)/, " or ")}`,
     const: `must be ${quote(params.allowedValue)}`,
-    enum: `must be one of ${[params.allowedValues].flat().join(", ")}`,
+    enum: `must be one of ${[...new Set([params.allowedValues].flat().map(String))].join(", ")}`,
     pattern: "it is not in the right form",
   };
   const rule = plainer[error.keyword] ?? error.message;

@@ -23,10 +23,14 @@ const INERT_FIELDS = new Set(
  * A value for each file that can be run, which changes when its effect may. Code can load or obey any file beside it,
  * so only prose and pictures that no command names are left out.
  */
-export function footprintOf({ capabilities, entry, settings }: Plugin, files: PluginFiles): Map<string, string> {
+export function footprintOf(
+  { capabilities, entry, settings, format }: Plugin,
+  files: PluginFiles,
+): Map<string, string> {
   const starting = capabilities.filter(({ kind }) => !STARTS_NOTHING.has(kind));
-  // How an option is declared decides where its value may go.
-  if (starting.length === 0 && settings.length === 0) return new Map();
+  // How an option is declared decides where its value may go, and the order of SuperQode's rules decides which counts.
+  const hasRules = format === "superqode" && capabilities.some(({ kind }) => kind === "permission");
+  if (starting.length === 0 && settings.length === 0 && !hasRules) return new Map();
   const details = starting.map(({ detail }) => detail).join("\n");
   const named = new Set(details.split(/[\s"'`;|&()<>=:,/]+/));
   const unreadable = new Set(starting.filter(({ kind }) => kind === "unreadable").map(({ file }) => file));

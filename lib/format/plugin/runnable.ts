@@ -3,6 +3,7 @@ import { decodeText } from "../text.ts";
 import type { PluginFiles } from "../tree/files.ts";
 import { guardedBy, guardedByText, type Guarded } from "./guarded.ts";
 import type { Plugin } from "./read-plugin.ts";
+import { isLoadable } from "./loadable.ts";
 
 export interface RunnablePrompt extends PromptSummary {
   frontMatter: JsonObject;
@@ -36,8 +37,6 @@ export interface Runnable extends RunnableRecord {
   bodies: () => string[];
 }
 
-const CODE = /(?<!\.(test|spec|d))\.[cm]?[jt]sx?$/;
-
 export function runnableOf(loaded: { plugin: Plugin; files: PluginFiles; warnings: Diagnostic[] }): Runnable {
   const { plugin, files, warnings } = loaded;
   const { name, format, manifest, manifestFile, dependencies, capabilities, settings, hookFaults, themes } = plugin;
@@ -47,7 +46,7 @@ export function runnableOf(loaded: { plugin: Plugin; files: PluginFiles; warning
   const names = (kind: keyof RunnableRecord["entryNames"]): string[] =>
     format === "superqode" ? plugin.components[kind].map((each) => each.name) : [];
   const code =
-    format === "kodine" || format === "downcity" ? [...files.values()].filter(({ path }) => CODE.test(path)) : null;
+    format === "kodine" || format === "downcity" ? [...files.values()].filter(({ path }) => isLoadable(path)) : null;
   return {
     name,
     format,

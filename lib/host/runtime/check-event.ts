@@ -29,7 +29,8 @@ export function checkPayload(point: string, { fields, changes, subject }: Rule, 
 /** For a name that no plugin listens to. Any name may be a point, except a slip for one of ours. */
 export function refuseSlip(point: string): void {
   const meant = nearest(point, [...RULES.keys(), ...NATIVE_NAMES.keys()]);
-  if (meant === null && point.trim() !== "") return;
+  // This one of Kodine's events is two letters from one of its hooks.
+  if ((meant === null || point === "permission.asked") && point.trim() !== "") return;
   const hint = meant ? `Did you mean ${NATIVE_NAMES.get(meant) ?? meant}?` : "Name one, such as tool.before.";
   throw new PlugportError("unknown-point", `${quote(point)} is not a point.`, hint);
 }

@@ -7,6 +7,7 @@ import { joinPath, normalizePath } from "../../tree/paths.ts";
 import { dependsOn } from "../detect-format.ts";
 import type { Reading } from "../reading.ts";
 import { noParts, type FormatReader } from "./parts.ts";
+import { isLoadable } from "../loadable.ts";
 
 const EXTENSIONS = [".js", ".mjs", ".cjs", ".ts", ".mts", ".tsx"];
 const CONDITIONS = ["bun", "import", "node", "default", "require"];
@@ -46,9 +47,7 @@ function entryFiles(reading: Reading, subpaths: string[]): string[] {
     .find((each) => reading.files.has(each));
   if (file) return [file];
   // A folder of loose files, as in .kodine/plugins.
-  const loose = named
-    ? []
-    : reading.children("").filter((each) => /(?<!\.d)\.m?[jt]s$/.test(each) && reading.files.has(each));
+  const loose = named ? [] : reading.children("").filter((each) => isLoadable(each) && reading.files.has(each));
   if (loose.length === 0) {
     const message = `The package's entry file ${quote(named?.text ?? "index.js")} is not in the plugin, so it cannot be loaded.`;
     const hint = 'Commit the built file, point "main" at the source, or list the package from npm.';

@@ -28,9 +28,9 @@ export function readConfig({
   plugins,
   settings,
 }: ConfigPlaces): PluginCommandContext["config"] {
-  const layers = [{ plugins: defaultsOf(plugins()) }, read(home), isTrusted() && read(rootPath), { plugins: settings }];
-  const config = merged(...layers);
-  const each = Object.entries(isObject(config.plugins) ? config.plugins : {});
+  const files = [read(home), isTrusted() ? read(rootPath) : {}];
+  const config = merged(...files);
+  const each = Object.entries(merged(defaultsOf(plugins()), ...files.map((file) => file.plugins), settings));
   return {
     ...config,
     plugins: Object.fromEntries(each.flatMap(([name, values]) => (isObject(values) ? [[name, values]] : []))),

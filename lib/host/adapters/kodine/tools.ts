@@ -96,5 +96,6 @@ function fieldOf(field: unknown): z.ZodType {
     .unknown()
     .refine((value) => check(value).success, "Invalid input")
     .transform((value) => check(value).data);
-  return check(undefined).success ? schema.prefault(undefined) : schema;
+  const { success, data } = check(undefined);
+  return !success ? schema : data === undefined ? schema.optional() : schema.default(data);
 }

@@ -25,7 +25,7 @@ export function superqodeAdapter(services: Services): Adapter {
 async function activate(services: Services, placed: Placed): Promise<Activation> {
   const { id, plugin, isOn } = placed;
   const manifest = JsonNode.of(plugin.manifest, "");
-  checkVersions(manifest, services.options.superqodeVersion ?? SUPERQODE_VERSION);
+  checkRequirement(manifest, services.options.superqodeVersion ?? SUPERQODE_VERSION);
   const items = (key: string): JsonNode[] => field(manifest, key).items();
   const entryOf = (item: JsonNode): JsonObject => ({
     ...(isObject(item.value) && item.value),
@@ -147,14 +147,7 @@ function pathIn({ root }: Placed, node: JsonNode): string {
   );
 }
 
-function checkVersions(manifest: JsonNode, version: string): void {
-  const api = field(manifest, "api_version");
-  if (api.exists && Number(api.value) !== 1)
-    throw new PlugportError(
-      "requirement-unmet",
-      `its api_version is ${quote(api.value)}, and this host runs 1.`,
-      "Install a release of it that fits.",
-    );
+function checkRequirement(manifest: JsonNode, version: string): void {
   const requires = field(manifest, "requires_superqode").text ?? "";
   if (meetsRequirement(requires, version)) return;
   const message = `its requires_superqode is ${quote(requires)}, and Plugport stands in for SuperQode ${version}.`;

@@ -6,6 +6,7 @@ import { compareText, plural, quote } from "../../../format/text.ts";
 import type { SyncOptions, SyncResult } from "../../types.ts";
 import { capabilityKey, difference } from "../consent/compare.ts";
 import { withdrawalsOf } from "../consent/withdrawals.ts";
+import { listDiscovered } from "../discovery/manage.ts";
 import { survey } from "../discovery/survey.ts";
 import { applyPlan, completePlan } from "../plan/apply-plan.ts";
 import { breachesOf } from "../plan/graph.ts";
@@ -46,6 +47,16 @@ export async function syncPlugins(workspace: Workspace, options: SyncOptions): P
   const { plugins: discovered } = await survey(workspace, all, true);
   if (discovered.some(({ format }) => format === "kodine") || all.some(({ kodine }) => Object.keys(kodine).length > 0))
     result.restored.push(...(await (await import("../discovery/sync-kodine.ts")).syncKodine(workspace, options)));
+  if (discovered.length > 0) {
+    const now = await readStates(workspace);
+    result.plugins.push(
+      ...(await listDiscovered(
+        workspace,
+        now,
+        now.filter(({ scope }) => scope === (options.scope ?? scope)),
+      )),
+    );
+  }
   return result;
 }
 

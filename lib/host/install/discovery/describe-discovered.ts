@@ -1,6 +1,8 @@
+import { basename } from "node:path";
 import { attempt } from "../../../format/attempt.ts";
 import { isPlugportError, PlugportError } from "../../../format/errors.ts";
 import { nameOf } from "../../../format/identity.ts";
+import type { Capability } from "../../../format/model.ts";
 import type { InstalledPlugin, PluginDetails } from "../../types.ts";
 import { packageList } from "../packages/package-list.ts";
 import { componentNames } from "../settings/components.ts";
@@ -52,6 +54,10 @@ function described(state: State, found: Discovered, loaded: (Loaded & { root: st
   const pin = kind === "npm" ? pinOf(state, found) : null;
   const known = loaded?.plugin ?? pin;
   const version = known?.declaredVersion ?? (kind === "npm" ? place : format === "superqode" ? "0.1.0" : "0.0.0");
+  const unknown: Capability =
+    kind === "npm"
+      ? { kind: "module", detail: requestOf(found), file: basename(foundIn) }
+      : { kind: "unreadable", detail: "It cannot be read.", file: basename(place) };
   return {
     id,
     name: title ?? nameOf(id),
@@ -75,7 +81,7 @@ function described(state: State, found: Discovered, loaded: (Loaded & { root: st
     switchedOff: [],
     path: kind === "npm" ? (loaded?.root ?? "") : place,
     foundIn,
-    capabilities: known?.capabilities ?? [],
+    capabilities: known?.capabilities ?? [unknown],
     packages: packageList(pin?.packages).map(({ label }) => label),
   };
 }

@@ -11,9 +11,8 @@ import type { Discovered, Survey } from "./discovered.ts";
 import { readKodineConfig } from "./kodine-config.ts";
 import { kodinePlaces } from "./places.ts";
 import { entriesIn, isFolder } from "./user-files.ts";
+import { isLoadable } from "../../../format/plugin/loadable.ts";
 
-const CODE = /(?<!\.d)\.[cm]?[jt]s$/i;
-const TEST = /\.(test|spec)\.\w+$/i;
 const PACKAGE = /^(?:npm:)?((?:@[\w.~-]+\/)?[\w.~-]+)(?:@([^:/]*))?$/;
 
 /** In Kodine's order: each configuration file, then each plugin folder, the user's first. */
@@ -66,7 +65,7 @@ export function surveyKodine(result: Survey, project: string, scopes: Scope[]): 
       const kind = name.startsWith("tool") ? "tools" : "file";
       read(scope, foundIn, (diagnostics) => {
         for (const { path: place, isFolder: isNested } of entriesIn(foundIn))
-          if (!isNested && CODE.test(place) && !TEST.test(place))
+          if (!isNested && isLoadable(place))
             add({ id: idOf(place), format: "kodine", kind, place, scope, foundIn, enabled: true }, diagnostics);
       });
     }
@@ -94,5 +93,5 @@ function readEntry(entry: JsonNode, config: string): Pick<Discovered, "id" | "ki
 }
 
 function idOf(path: string): string {
-  return basename(path).replace(CODE, "");
+  return basename(path).replace(/\.[cm]?[jt]s$/i, "");
 }

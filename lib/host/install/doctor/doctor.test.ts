@@ -7,6 +7,7 @@ import { installing, manifestOf, saysOf, sharedFilesOf } from "../../../testing/
 import { trustedHost } from "../../../testing/registry.ts";
 import { executable, folderOf, guardOf, marketplaceOf, writeFiles } from "../../../testing/repository.ts";
 import type { DoctorReport } from "../../index.ts";
+import { pythonHooksOf } from "../../../testing/runtime.ts";
 
 const summary = ({ problems }: DoctorReport) => problems.map(({ plugin, code }) => `${plugin} ${code}`);
 
@@ -76,10 +77,10 @@ test("a path need not be installed, and may be a manifest or a marketplace", asy
 
 test("with runtime, it reports what does not start", async () => {
   const host = await trustedHost(undefined);
-  await host.install([folderOf({ "plugin.json": { id: "s", version: "1.0.0", api_version: 2 } })], { enable: true });
+  await host.install([folderOf(pythonHooksOf("s", { stop: "(): pass" }, "import absent"))], { enable: true });
   expect([summary(await host.doctor()), summary(await host.doctor({ runtime: true }))]).toEqual([
     [],
-    ["direct/s requirement-unmet"],
+    ["direct/s load-failed"],
   ]);
 });
 
