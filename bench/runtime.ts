@@ -21,9 +21,7 @@ const root = mkdtempSync(join(tmpdir(), "plugport-bench-"));
 const env = { NODE_ENV: process.env.NODE_ENV, PATH: process.env.PATH, HOME: root, PLUGPORT_HOME: join(root, "home") };
 const python = execFileSync("python3", ["-c", "import sys; print(sys.executable)"], { encoding: "utf8" }).trim();
 Object.assign(process.env, env, { XDG_CONFIG_HOME: root });
-const { createHost }: typeof import("../lib/host/index.ts") = process
-  .getBuiltinModule("node:module")
-  .createRequire(LIBRARY)(LIBRARY);
+const { createHost }: typeof import("../lib/host/index.ts") = await import(LIBRARY);
 
 /** A project in which these plugins are installed into the store, as a registry's would be, and enabled. */
 async function projectWith(plugins: Record<string, Files | SourceFile[]>): Promise<Host> {
@@ -83,7 +81,7 @@ async function timeHook(
   work: Work,
   baseCalls = 1,
 ): Promise<void> {
-  const runtime: Runtime = await (await projectWith({ p: files })).start();
+  const runtime: Runtime = await (await projectWith({ [what.replaceAll(" ", "-")]: files })).start();
   const emit = async (): Promise<void> => {
     if ((await runtime.emit("tool.before", CALL)).verdict !== "continue")
       throw new Error(`${what} did not run cleanly`);

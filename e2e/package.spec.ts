@@ -11,20 +11,25 @@ const PRINTS = [
   /^direct\/standup notes:standup@7\n$/,
   /^hook make test\n\[\]\n$/,
   /^\[ 'api_key' \]\ntrue\n$/,
+  /shared branch/,
+  /^false\n$/,
+  /^\{ success: true, data: 'UTC' \}\n200\n$/,
 ];
 
 for (const [name, consumer] of Object.entries(consumers)) {
   test(`the manual's examples compile against ${name} and run, with neither Next nor a database`, async ({ user }) => {
-    const examples = Array.from(readFileSync("docs/host.md", "utf8").matchAll(/```ts\n([^]*?)```/g), ([, code]) =>
-      code.replaceAll('"plugport/host"', `"${name}/host"`),
+    const manual = ["host", "runtime", "systems"].map((page) => readFileSync(`docs/${page}.md`, "utf8")).join("");
+    const examples = Array.from(manual.matchAll(/```ts\n([^]*?)```/g), ([, code]) =>
+      code.replaceAll('from "plugport/', `from "${name}/`),
     );
     expect(examples).toHaveLength(PRINTS.length);
     writeFiles(consumer, {
       ...Object.fromEntries(examples.map((code, at) => [`example${at}.ts`, code])),
       "wrong.ts": `import { createHost } from "${name}/host";\n// @ts-expect-error\nawait (await createHost()).install(5);\n`,
+      "wrong-tool.ts": `import { tool } from "${name}/kodine";\n// @ts-expect-error\ntool({ description: "", args: { n: tool.schema.number() }, execute: ({ n }) => n });\n`,
       "tsconfig.json": { compilerOptions: { strict: true, module: "nodenext", target: "es2022", types: [] } },
       "loaded.cjs":
-        'process.on("exit", () => console.error(Object.keys(require.cache).filter((path) => path.includes("node_modules")).join()));',
+        'process.on("exit", () => console.error(Object.keys(require.cache).filter((path) => /node_modules.(?!plugport)/.test(path)).join()));',
     });
     expect(await user.start(resolve("node_modules/.bin/tsc"), [], { cwd: consumer }).ended).toMatchObject({
       status: 0,

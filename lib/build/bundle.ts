@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { cpSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { build, type BuildOptions, type Plugin } from "esbuild";
 import packageJson from "../../package.json" with { type: "json" };
-import { COMMANDS } from "../cli/bytecode.ts";
+import { BUNDLE, type Use } from "./load-bundle.ts";
 
 const COMMON: BuildOptions = {
   bundle: true,
@@ -11,6 +12,8 @@ const COMMON: BuildOptions = {
   target: "node20",
   minifySyntax: true,
   minifyWhitespace: true,
+  // Node prints the whole line of an uncaught error.
+  lineLimit: 500,
   external: Object.keys(packageJson.dependencies),
   // jsonc-parser's main file is UMD, which cannot be bundled.
   mainFields: ["module", "main"],
@@ -23,7 +26,7 @@ const SERVER = {
   indexer: "lib/server/indexer-process.ts",
 };
 
-/** Large, and needed by few commands. Each is a file of its own, which the library and the command line share. */
+/** Large, and needed by few commands. Each is a file of its own. */
 const APART: Record<string, string> = {
   ...Object.fromEntries(
     ["undici", "proxy-chain", "@pnpm/npm-conf", "registry-auth-token", "ssri", "ipaddr.js", "diff", "zod"].map(
@@ -50,24 +53,34 @@ const LIBRARY = {
 /** Bundled code starts several times faster, and its libraries stay at the versions that we tested. */
 export async function bundle(outdir = "dist", hasServer = true): Promise<void> {
   await bundleLibraries(outdir);
-  const modules: BuildOptions = {
+  if (hasServer) await bundleServer(outdir);
+  cpSync("lib/host/adapters/superqode/python", join(outdir, "python"), {
+    recursive: true,
+    filter: (path) => !path.endsWith("__pycache__"),
+  });
+  await bundleHost(outdir, hasServer);
+  await writeEntries(outdir);
+  const project = mkdtempSync(join(tmpdir(), "plugport-build-"));
+  for (const use of ["cli", "library"])
+    execFileSync(process.execPath, ["--import", "jiti/register", "lib/build/save-bytecode.ts", outdir, project, use], {
+      stdio: "pipe",
+    });
+  rmSync(project, { recursive: true });
+}
+
+async function bundleServer(outdir: string): Promise<void> {
+  await build({
     ...COMMON,
-    // Chunks stay beside the entry points, because code finds the package's other files from its own address.
+    entryPoints: SERVER,
+    // Chunks stay beside the entry points, because `serve` finds the package's root from its own address.
     outdir,
     splitting: true,
     format: "esm",
     banner: {
       js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url), __filename = import.meta.filename;',
     },
-  };
-  await build({ ...modules, entryPoints: LIBRARY, plugins: [apart()] });
-  if (hasServer)
-    await build({ ...modules, entryPoints: SERVER, chunkNames: "server-[name]-[hash]", plugins: [apart(["zod"])] });
-  cpSync("lib/host/adapters/superqode/python", join(outdir, "python"), {
-    recursive: true,
-    filter: (path) => !path.endsWith("__pycache__"),
+    plugins: [apart(["zod"])],
   });
-  await bundleCommands(outdir, hasServer);
 }
 
 async function bundleLibraries(outdir: string): Promise<void> {
@@ -103,7 +116,8 @@ function fileOf(name: string): string {
   return name.replace(/^@/, "").replaceAll("/", "-");
 }
 
-async function bundleCommands(outdir: string, hasServer: boolean): Promise<void> {
+/** The command line and the library, as the source of one function. */
+async function bundleHost(outdir: string, hasServer: boolean): Promise<void> {
   const server: Plugin = {
     name: "server",
     setup: (bundler) =>
@@ -111,16 +125,36 @@ async function bundleCommands(outdir: string, hasServer: boolean): Promise<void>
         hasServer ? { path: "./serve.js", external: true } : { path: resolve("lib/cli/commands/no-server.ts") },
       ),
   };
-  // Cached bytecode cannot call import(), so each becomes a require.
   await build({
     ...COMMON,
-    entryPoints: ["lib/cli/main.ts"],
-    outfile: join(outdir, COMMANDS),
+    entryPoints: ["lib/build/entries.ts"],
+    outfile: join(outdir, BUNDLE),
     format: "cjs",
+    // Cached bytecode cannot call import(), so each becomes a require.
     supported: { "dynamic-import": false },
     define: { "import.meta.dirname": "__dirname" },
+    banner: { js: "(function (require, __filename, __dirname, module) {" },
+    footer: { js: "return module.exports; })" },
     plugins: [server, apart()],
   });
-  await build({ ...COMMON, entryPoints: { cli: "lib/cli/launch.ts" }, outdir, format: "esm" });
-  execFileSync(process.execPath, ["--import", "jiti/register", "lib/build/save-bytecode.ts", outdir]);
+}
+
+/** The files that package.json names. */
+async function writeEntries(outdir: string): Promise<void> {
+  const write = (name: string, contents: string): Promise<unknown> =>
+    build({
+      ...COMMON,
+      stdin: { contents, resolveDir: "lib/build" },
+      outfile: join(outdir, `${name}.js`),
+      format: "esm",
+    });
+  const load = (use: Use): string =>
+    `import { compileBundle, runBundle } from "./load-bundle.ts";
+    const bundle = runBundle(import.meta.dirname, compileBundle(import.meta.dirname, "${use}"));`;
+  await write("cli", `#!/usr/bin/env node\n${load("cli")} bundle.cli();`);
+  for (const [name, entry] of Object.entries(LIBRARY)) {
+    const { metafile } = await build({ entryPoints: [entry], format: "esm", metafile: true, write: false });
+    const names = Object.values(metafile.outputs).flatMap(({ exports }) => exports);
+    await write(name, `${load("library")} export const { ${names.join()} } = bundle.${name}();`);
+  }
 }

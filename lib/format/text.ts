@@ -31,15 +31,17 @@ export function compareText(a: string, b: string): number {
 const CONTROL = String.raw`[^\P{Cc}\n\t]|[\p{Bidi_Control}\u200b\u2028\u2029\u2060\ufeff\u{e0000}-\u{e007f}]`;
 /** Emoji, keycaps and some scripts need one or two of these after a character of their own. */
 const STRAY_INVISIBLE = String.raw`(?<=^|\p{ASCII}|\p{DI}{2})\p{DI}(?!\u20e3)`;
-const CONCEALING = new RegExp(`${CONTROL}|${STRAY_INVISIBLE}`, "gu");
+let concealing: RegExp | undefined;
 
 /** Spells out characters that steer a terminal, or that hide or reorder text. Line feeds and tabs stay. */
 export function revealControls(
   text: string,
   spell = (character: string): string => `\\u{${character.codePointAt(0)?.toString(16)}}`,
 ): string {
-  // Compiling the pattern takes longer than printing most results.
-  return /[^ -~\n\t│→]/.test(text) ? text.replace(CONCEALING, spell) : text;
+  // Compiling the pattern takes longer than printing most results. The two escapes are │ and →.
+  return /[^ -~\n\t\u2502\u2192]/.test(text)
+    ? text.replace((concealing ??= new RegExp(`${CONTROL}|${STRAY_INVISIBLE}`, "gu")), spell)
+    : text;
 }
 
 export function shellWord(word: string): string {

@@ -1,6 +1,7 @@
 import { expect, test, vi } from "vitest";
+import { downcityOf, hooksOf, kodineOf, pythonHooksOf, says, superqodeOf } from "../../testing/plugins.ts";
 import { guardOf, within } from "../../testing/repository.ts";
-import { downcityOf, hooksOf, kodineOf, pythonHooksOf, running, says, superqodeOf } from "../../testing/runtime.ts";
+import { running } from "../../testing/runtime.ts";
 
 const appends = {
   files: {

@@ -3,9 +3,10 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { heard, installing, saysOf } from "../../testing/host.ts";
+import { downcityOf, hooksOf, kodineOf, pythonHooksOf } from "../../testing/plugins.ts";
 import { isRunning } from "../../testing/processes.ts";
 import { MANIFEST } from "../../testing/repository.ts";
-import { downcityOf, ended, hooksOf, kodineOf, pythonHooksOf, running, started } from "../../testing/runtime.ts";
+import { ended, running, started } from "../../testing/runtime.ts";
 import { createHost } from "../index.ts";
 
 const STUBBORN = "trap '' TERM; echo $$ > $0.pid; exec sleep 60";

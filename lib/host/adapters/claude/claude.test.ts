@@ -1,8 +1,9 @@
 import { text } from "node:stream/consumers";
 import { expect, test, vi } from "vitest";
 import { serveOnLoopback } from "../../../testing/loopback.ts";
+import { hooksOf, says } from "../../../testing/plugins.ts";
 import { executable, guardOf, MANIFEST } from "../../../testing/repository.ts";
-import { hooksOf, running, says } from "../../../testing/runtime.ts";
+import { running } from "../../../testing/runtime.ts";
 
 const specific = (hookSpecificOutput: object) => says({ hookSpecificOutput });
 const CALL = { tool: "bash", args: { command: "ls" } };

@@ -2,8 +2,9 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { expect, test, vi } from "vitest";
 import { serveOnLoopback } from "../../../testing/loopback.ts";
+import { MCP_SERVER } from "../../../testing/plugins.ts";
 import { guardOf } from "../../../testing/repository.ts";
-import { ended, MCP_SERVER, running } from "../../../testing/runtime.ts";
+import { ended, running } from "../../../testing/runtime.ts";
 
 const NODE = { command: "node", args: ["${PLUGIN_ROOT}/server.mjs", "${UNSET:-plain}"], env: { MODE: "${CHOSEN}" } };
 const serving = (server: object = NODE, more = {}) => ({

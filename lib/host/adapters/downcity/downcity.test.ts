@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { downcityOf } from "../../../testing/plugins.ts";
 import { folderOf, writeFiles } from "../../../testing/repository.ts";
-import { downcityOf, running, started } from "../../../testing/runtime.ts";
+import { running, started } from "../../../testing/runtime.ts";
 import { Agent } from "./index.ts";
 
 const ok = (data?) => ({ success: true, data });

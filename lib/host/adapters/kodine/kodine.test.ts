@@ -1,7 +1,8 @@
 import { expect, test, vi } from "vitest";
 import { words } from "../../../format/text.ts";
+import { kodineOf } from "../../../testing/plugins.ts";
 import { writeFiles } from "../../../testing/repository.ts";
-import { kodineOf, running, started } from "../../../testing/runtime.ts";
+import { running, started } from "../../../testing/runtime.ts";
 
 const withFile = (code: string, options = {}, name = "p.ts") =>
   running({ files: { [`.kodine/plugins/${name}`]: code } }, options);

@@ -14,7 +14,7 @@ function open() {
 test("a value is one word and stays text, bare or inside either kind of quotes", async () => {
   const { $, folder } = open();
   const value = fc
-    .array(fc.constantFrom(..."ab '\"`$\\;*\n#(){}~é", "$(touch x)", "${HOME}"), { maxLength: 8 })
+    .array(fc.constantFrom(...Array.from("ab '\"`$\\;*\n#(){}~é"), "$(touch x)", "${HOME}"), { maxLength: 8 })
     .map((parts) => parts.join(""));
   await fc.assert(
     fc.asyncProperty(value, async (text) => {

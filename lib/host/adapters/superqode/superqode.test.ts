@@ -3,8 +3,9 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
+import { pythonHooksOf, superqodeOf } from "../../../testing/plugins.ts";
 import { within } from "../../../testing/repository.ts";
-import { ended, pythonHooksOf, running, started, superqodeOf } from "../../../testing/runtime.ts";
+import { ended, running, started } from "../../../testing/runtime.ts";
 import { scratch } from "../../../testing/scratch.ts";
 import { fnmatch } from "./fnmatch.ts";
 
@@ -14,7 +15,7 @@ const DECISION =
 
 test("all eleven points reach one process, with objects that are read by attribute", async () => {
   const call = { tool: "Edit", args: { file_path: "a", old_string: "b" } };
-  const points = [
+  const points: [string, string, string, string, object, unknown][] = [
     [
       "session_start",
       "prompt",
@@ -295,8 +296,8 @@ test("patterns match just as Python's do, and at once whatever they are", () => 
   const of = (units) => fc.array(fc.constantFrom(...units), { maxLength: 7 }).map((parts) => parts.join(""));
   const pairs = fc.sample(
     fc.tuple(
-      of([..."ab*?[]!/\\😀", "[ab]", "[!a]", "[a-c]"]),
-      of([..."abc]![/\\\n😀"]).map((text) => Array.from(text).slice(0, 3).join("")),
+      of([...Array.from("ab*?[]!/\\😀"), "[ab]", "[!a]", "[a-c]"]),
+      of([...Array.from("abc]![/\\\n😀")]).map((text) => Array.from(text).slice(0, 3).join("")),
     ),
     4000,
   );

@@ -6,8 +6,9 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { cloneOf } from "../../../testing/host.ts";
 import { serveOnLoopback } from "../../../testing/loopback.ts";
 import { serveNpm } from "../../../testing/npm.ts";
+import { kodineOf, pythonHooksOf, superqodeOf } from "../../../testing/plugins.ts";
 import { within, writeFiles } from "../../../testing/repository.ts";
-import { kodineOf, pythonHooksOf, running, started, superqodeOf } from "../../../testing/runtime.ts";
+import { running, started } from "../../../testing/runtime.ts";
 import { createHost } from "../../index.ts";
 import { asPlainJson } from "./kodine-config.ts";
 

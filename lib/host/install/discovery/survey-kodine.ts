@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { Diagnostics, InputError } from "../../../format/diagnostics.ts";
 import { nameKey } from "../../../format/identity.ts";
 import type { JsonNode } from "../../../format/json/json-node.ts";
+import { isLoadable } from "../../../format/plugin/loadable.ts";
 import { nearest } from "../../../format/suggest.ts";
 import { quote } from "../../../format/text.ts";
 import type { Scope } from "../../types.ts";
@@ -11,7 +12,6 @@ import type { Discovered, Survey } from "./discovered.ts";
 import { readKodineConfig } from "./kodine-config.ts";
 import { kodinePlaces } from "./places.ts";
 import { entriesIn, isFolder } from "./user-files.ts";
-import { isLoadable } from "../../../format/plugin/loadable.ts";
 
 const PACKAGE = /^(?:npm:)?((?:@[\w.~-]+\/)?[\w.~-]+)(?:@([^:/]*))?$/;
 

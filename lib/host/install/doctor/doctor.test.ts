@@ -4,10 +4,10 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { commandsIn } from "../../../format/plugin/programs.ts";
 import { installing, manifestOf, saysOf, sharedFilesOf } from "../../../testing/host.ts";
+import { pythonHooksOf } from "../../../testing/plugins.ts";
 import { trustedHost } from "../../../testing/registry.ts";
 import { executable, folderOf, guardOf, marketplaceOf, writeFiles } from "../../../testing/repository.ts";
 import type { DoctorReport } from "../../index.ts";
-import { pythonHooksOf } from "../../../testing/runtime.ts";
 
 const summary = ({ problems }: DoctorReport) => problems.map(({ plugin, code }) => `${plugin} ${code}`);
 

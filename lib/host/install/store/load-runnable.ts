@@ -1,7 +1,7 @@
 // Hashing and reading a plugin takes far longer than starting it, so the outcome is kept beside it, with each file's
 // inode and change time. No edit can keep those.
-import { readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { readFileSync, renameSync, statSync, writeFileSync, type Stats } from "node:fs";
+import { basename, join } from "node:path";
 import packageJson from "../../../../package.json" with { type: "json" };
 import { READER_REVISION } from "../../../format/plugin/revision.ts";
 import type { Runnable, RunnableRecord } from "../../../format/plugin/runnable.ts";
@@ -10,12 +10,12 @@ import { hasPackagesBeside, pluginFolder } from "./layout.ts";
 import type { Lease } from "./lease.ts";
 
 interface Kept {
-  madeBy: string;
+  /** Of Plugport. */
+  version: string;
   stamps: Record<string, string>;
   record: RunnableRecord;
 }
 
-const MADE_BY = `${packageJson.version} ${READER_REVISION}`;
 /** A file that changed within one tick of the file system's clock could change again, unseen. */
 const [FINE_TICK_MS, COARSE_TICK_MS] = [20, 2000];
 
@@ -27,8 +27,7 @@ export async function loadRunnable(
   lease: Lease | null,
 ): Promise<Runnable> {
   const folder = pluginFolder(home, id, locked);
-  const path = join(dirname(folder), `.runnable-${basename(folder)}`);
-  const known = hasPackagesBeside(folder, locked) && readKept(path, folder);
+  const known = hasPackagesBeside(folder, locked) && readKept(folder);
   if (known) return known;
 
   const [{ loadPlugin }, { runnableOf }] = await Promise.all([
@@ -38,41 +37,50 @@ export async function loadRunnable(
   const since = Date.now();
   const loaded = loadPlugin(home, id, locked);
   const runnable = runnableOf(loaded);
-  if (lease) keep(path, folder, lease, runnable, [...loaded.files.keys()], since);
+  if (lease) keep(folder, lease, runnable, [...loaded.files.keys()], since);
   return runnable;
 }
 
 /** Null if it is missing, unreadable or out of date. */
-function readKept(path: string, folder: string): Runnable | null {
+function readKept(folder: string): Runnable | null {
   try {
-    const bytes = readFileSync(path);
-    const end = bytes.indexOf("\n");
-    const { madeBy, stamps, record }: Kept = JSON.parse(bytes.toString("utf8", 0, end));
-    if (madeBy !== `${MADE_BY} ${bytes.length - end}`) return null;
+    const { version, stamps, record }: Kept = JSON.parse(
+      readFileSync(join(folder, keptFile(folder, "record")), "utf8"),
+    );
+    if (version !== packageJson.version) return null;
     for (const file in stamps) if (stampOf(statSync(`${folder}/${file}`)) !== stamps[file]) return null;
     let bodies: string[] | undefined;
-    return { ...record, bodies: () => (bodies ??= JSON.parse(bytes.toString("utf8", end))) ?? [] };
+    const read = (): string[] => JSON.parse(readFileSync(join(folder, keptFile(folder, "bodies")), "utf8"));
+    return { ...record, bodies: () => (bodies ??= read()) };
   } catch {
     return null;
   }
 }
 
-function keep(path: string, folder: string, lease: Lease, runnable: Runnable, files: string[], since: number): void {
-  const { bodies, ...record } = runnable;
-  try {
-    const all = files.map((file) => [file, statSync(`${folder}/${file}`)] as const);
-    if (all.some(([, { ctimeMs }]) => ctimeMs > since - (ctimeMs % 1000 ? FINE_TICK_MS : COARSE_TICK_MS))) return;
-    const tail = `\n${JSON.stringify(bodies())}`;
-    const stamps = Object.fromEntries(all.map(([file, stats]) => [file, stampOf(stats)]));
-    const kept: Kept = { madeBy: `${MADE_BY} ${Buffer.byteLength(tail)}`, stamps, record };
+function keep(folder: string, lease: Lease, { bodies, ...record }: Runnable, files: string[], since: number): void {
+  function write(file: string, value: unknown): void {
     const staged = lease.stagingPath();
-    writeFileSync(staged, JSON.stringify(kept) + tail);
-    renameSync(staged, path);
+    writeFileSync(staged, JSON.stringify(value));
+    renameSync(staged, join(folder, file));
+  }
+  try {
+    const statsOf = (file: string): [string, Stats] => [file, statSync(`${folder}/${file}`)];
+    const all = files.map(statsOf);
+    if (all.some(([, { ctimeMs }]) => ctimeMs > since - (ctimeMs % 1000 ? FINE_TICK_MS : COARSE_TICK_MS))) return;
+    write(keptFile(folder, "bodies"), bodies());
+    const stamps = [...all, statsOf(keptFile(folder, "bodies"))].map(([file, stats]) => [file, stampOf(stats)]);
+    const kept: Kept = { version: packageJson.version, stamps: Object.fromEntries(stamps), record };
+    write(keptFile(folder, "record"), kept);
   } catch {
     // A home that cannot be written to only makes the next start slower.
   }
 }
 
-export function stampOf({ ino, size, ctimeMs }: { ino: number; size: number; ctimeMs: number }): string {
+/** From the plugin's folder. */
+function keptFile(folder: string, part: "record" | "bodies"): string {
+  return `../.runnable-${READER_REVISION}-${part}-${basename(folder)}`;
+}
+
+export function stampOf({ ino, size, ctimeMs }: Stats): string {
   return `${ino} ${size} ${ctimeMs}`;
 }
