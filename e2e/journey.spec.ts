@@ -90,7 +90,9 @@ test("from a commit to a blocked call, and the old bytes after a silent change",
 test("the bundled guard is listed as official at first start, and works", async ({ user }) => {
   const server = await user.serve();
   const suggested = (await server.printed(/plugport search .*/)).split(" ").slice(1);
-  expect(await user.json(...suggested)).toMatchObject({ plugins: [{ id: "plugport/shell-guard", trust: "official" }] });
+  expect(await user.json(...suggested)).toMatchObject({
+    plugins: ["shell-guard", "generated-guard"].map((name) => ({ id: `plugport/${name}`, trust: "official" })),
+  });
   await user.json("trust", "yes");
   await user.json("install", "shell-guard", "git-workflow", "--enable");
   const { stdout } = await user.run(

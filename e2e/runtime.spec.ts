@@ -4,7 +4,7 @@ import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { kodineOf, MCP_SERVER, pythonHooksOf, says, superqodeOf } from "../lib/testing/plugins.ts";
 import { isRunning } from "../lib/testing/processes.ts";
 import { createRepository, folderOf, guardOf, within, writeFiles } from "../lib/testing/repository.ts";
-import { expect, PLUGPORT, test } from "./fixtures.ts";
+import { expect, PACKAGE_ROOT, PLUGPORT, test } from "./fixtures.ts";
 
 const data = (value: object) => ["--data", JSON.stringify(value)];
 
@@ -160,4 +160,15 @@ test("a plugin's printing, stray errors, timers and exits cannot spoil a command
     [[/go ahead\?/, "y"]],
   );
   expect(agreed).toMatchObject({ status: 0, stdout: expect.stringContaining("hi") });
+});
+
+test("a program that embeds the host and is ended by a signal leaves no hook running", async ({ user }) => {
+  await user.json("install", "--enable", "--scope", "user", folderOf(guardOf(["echo $$ > pid; exec sleep 60"])));
+  const script = `import { createHost } from "${PACKAGE_ROOT}/dist/host.js"; await (await (await createHost()).start()).emit("tool.before");`;
+  const program = user.start(process.execPath, ["--input-type=module", "-e", script]);
+  const pid = async () => Number((await user.start("cat", ["pid"]).ended).stdout);
+  await expect.poll(pid).toBeGreaterThan(0);
+  process.kill(program.pid, "SIGTERM");
+  await program.ended;
+  await expect.poll(async () => isRunning(await pid())).toBe(false);
 });

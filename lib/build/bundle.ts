@@ -59,9 +59,11 @@ export async function bundle(outdir = "dist", hasServer = true): Promise<void> {
     filter: (path) => !path.endsWith("__pycache__"),
   });
   await bundleHost(outdir, hasServer);
-  await writeEntries(outdir);
+  // The small package saves a tenth of its size by having one bytecode for both.
+  const library: Use = hasServer ? "library" : "cli";
+  await writeEntries(outdir, library);
   const project = mkdtempSync(join(tmpdir(), "plugport-build-"));
-  for (const use of ["cli", "library"])
+  for (const use of new Set(["cli", library]))
     execFileSync(process.execPath, ["--import", "jiti/register", "lib/build/save-bytecode.ts", outdir, project, use], {
       stdio: "pipe",
     });
@@ -92,7 +94,15 @@ async function bundleLibraries(outdir: string): Promise<void> {
       ),
   };
   const entryPoints = Object.entries(APART).map(([name, entry]) => ({ in: entry, out: fileOf(name) }));
-  await build({ ...COMMON, entryPoints, outdir, format: "cjs", outExtension: { ".js": ".cjs" }, plugins: [babel] });
+  await build({
+    ...COMMON,
+    minifyIdentifiers: true,
+    entryPoints,
+    outdir,
+    format: "cjs",
+    outExtension: { ".js": ".cjs" },
+    plugins: [babel],
+  });
 }
 
 /** Turns each import of a library that is apart into a `require` of its file. */
@@ -129,6 +139,7 @@ async function bundleHost(outdir: string, hasServer: boolean): Promise<void> {
     ...COMMON,
     entryPoints: ["lib/build/entries.ts"],
     outfile: join(outdir, BUNDLE),
+    minifyIdentifiers: true,
     format: "cjs",
     // Cached bytecode cannot call import(), so each becomes a require.
     supported: { "dynamic-import": false },
@@ -140,7 +151,7 @@ async function bundleHost(outdir: string, hasServer: boolean): Promise<void> {
 }
 
 /** The files that package.json names. */
-async function writeEntries(outdir: string): Promise<void> {
+async function writeEntries(outdir: string, library: Use): Promise<void> {
   const write = (name: string, contents: string): Promise<unknown> =>
     build({
       ...COMMON,
@@ -155,6 +166,6 @@ async function writeEntries(outdir: string): Promise<void> {
   for (const [name, entry] of Object.entries(LIBRARY)) {
     const { metafile } = await build({ entryPoints: [entry], format: "esm", metafile: true, write: false });
     const names = Object.values(metafile.outputs).flatMap(({ exports }) => exports);
-    await write(name, `${load("library")} export const { ${names.join()} } = bundle.${name}();`);
+    await write(name, `${load(library)} export const { ${names.join()} } = bundle.${name}();`);
   }
 }

@@ -7,7 +7,7 @@ import packageJson from "../../package.json" with { type: "json" };
 
 const [ALL, TYPES] = ["dist/all-types", "dist/types"];
 const LIBRARIES: Record<string, { folder: string; entry: string }> = {
-  zod: { folder: "zod", entry: "index.js" },
+  zod: { folder: "zod", entry: "index.cjs" },
   hono: { folder: "hono", entry: "dist/types/index.js" },
   "@opencode-ai/sdk/client": { folder: "@opencode-ai/sdk", entry: "dist/client.js" },
 };

@@ -1,13 +1,13 @@
 // A runtime's tools, commands and skills, for any MCP client. Every call passes the guards.
 import packageJson from "../../package.json" with { type: "json" };
-import { errorMessage } from "../format/errors.ts";
 import { nameOf } from "../format/identity.ts";
 import { isObject } from "../format/json/json-node.ts";
-import { truncate } from "../format/text.ts";
+import { quote, truncate } from "../format/text.ts";
 import type { LoadedPrompt, Ports, Runtime, ToolResult } from "./runtime/types.ts";
 import * as sdk from "./vendor/mcp-sdk.ts";
 
 const WATCH_MS = 1000;
+const BRIEF_WAIT_MS = 10_000;
 const PATIENCE_MS = 10 * 60 * 1000;
 
 /** The runtime must have been started with `ports`, through which a guard's `ask` reaches the client's user. */
@@ -16,22 +16,25 @@ export function createMcpServer(): {
   serve(runtime: Runtime, transport: sdk.Transport, ended: Promise<unknown>): Promise<void>;
 } {
   let server: sdk.Server | undefined;
-  const ask: Ports["ask"] = async ({ tool, args, reason = "" }) => {
+  const ask: Ports["ask"] = async ({ tool, args, reason = "" }, signal) => {
     if (!server?.getClientCapabilities()?.elicitation) throw new Error("this MCP client cannot ask its user.");
     const message = `${reason}\n\nLet ${tool} run with ${JSON.stringify(args)}?`.trim();
     const answer = await server.elicitInput(
       { message, requestedSchema: { type: "object", properties: {} } },
-      { timeout: PATIENCE_MS },
+      { timeout: PATIENCE_MS, signal },
     );
     return answer.action === "accept";
   };
 
   async function serve(runtime: Runtime, transport: sdk.Transport, ended: Promise<unknown>): Promise<void> {
     const session = { sessionId: crypto.randomUUID() };
-    const { context } = await runtime.emit("session.start", { ...session, source: "startup" });
-    const { system } = (await runtime.emit("system.compose", session)).payload;
+    // A client gives up on a server that is slow to answer, so what comes later is left out of the instructions.
+    const texts = await Promise.all([
+      soon(runtime.emit("system.compose", session).then(({ payload }) => payload.system)),
+      soon(runtime.emit("session.start", { ...session, source: "startup" }).then(({ context }) => context)),
+    ]);
     const capabilities = { tools: { listChanged: true }, prompts: { listChanged: true } };
-    const instructions = [...system, ...context].join("\n\n") || undefined;
+    const instructions = texts.flat().join("\n\n") || undefined;
     const own = (server = new sdk.Server(
       { name: "plugport", version: packageJson.version },
       { capabilities, instructions },
@@ -77,11 +80,17 @@ export function createMcpServer(): {
     );
     own.setRequestHandler(sdk.GetPromptRequestSchema, ({ params }) =>
       answer(async () => {
-        const result = await runtime
-          .runCommand(params.name, params.arguments?.arguments, session)
-          .catch((error: unknown) => {
-            throw new sdk.McpError(sdk.ErrorCode.InvalidParams, errorMessage(error));
-          });
+        const prompt = promptsOf(runtime).get(params.name);
+        if (!prompt)
+          throw new sdk.McpError(
+            sdk.ErrorCode.InvalidParams,
+            `No running plugin has the prompt ${quote(params.name)}.`,
+          );
+        const result = await runtime.runCommand(
+          `${prompt.plugin}:${prompt.name}`,
+          params.arguments?.arguments,
+          session,
+        );
         if (result.status !== "ok") throw new sdk.McpError(sdk.ErrorCode.InvalidRequest, result.text);
         return {
           messages: [result.text, ...result.context].map((text) => ({
@@ -97,13 +106,15 @@ export function createMcpServer(): {
     await own.connect(transport);
     await ended.finally(() => clearInterval(watch));
     // A client may write its requests and close its end at once.
-    await Promise.race([
-      Promise.allSettled(underWay),
-      new Promise((resolve) => setTimeout(resolve, 5 * WATCH_MS).unref()),
-    ]);
+    await soon(Promise.allSettled(underWay));
     await runtime.emit("session.end", { ...session, reason: "other" });
   }
   return { ports: { ask }, serve };
+}
+
+/** Empty if it takes too long. */
+function soon<T>(work: Promise<T[]>): Promise<T[]> {
+  return Promise.race([work, new Promise<T[]>((resolve) => setTimeout(resolve, BRIEF_WAIT_MS, []).unref())]);
 }
 
 /** A name that is taken gets its plugin's before it. */
@@ -118,7 +129,8 @@ function promptsOf({ commands, skills }: Runtime): Map<string, LoadedPrompt> {
   return prompts;
 }
 
-function contentOf({ status, output, content, data, context }: ToolResult): sdk.CallToolResult {
+function contentOf({ status, output, content, data, context: said, halt }: ToolResult): sdk.CallToolResult {
+  const context = halt === undefined ? said : [...said, `A hook asks you to stop now: ${halt}`];
   const text = (each: string): object => ({ type: "text", text: each });
   return sdk.CallToolResultSchema.parse({
     content: [...(content ?? [text(output)]), ...context.map(text)],

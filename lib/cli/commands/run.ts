@@ -5,7 +5,7 @@ import type { Ports } from "../../host/index.ts";
 import { present } from "../command.ts";
 import { isInteractive } from "../open-host.ts";
 import { readData, withRuntime, type RuntimeFlags } from "../open-runtime.ts";
-import { bold, print, styled } from "../terminal.ts";
+import { bold, dim, print, styled } from "../terminal.ts";
 
 const askAtTerminal: Ports["ask"] = async ({ tool = "", args, reason = "" }) => {
   print([...reason.split("\n"), [bold(tool), ` ${JSON.stringify(args)}`]], process.stderr);
@@ -29,6 +29,8 @@ export async function run(
     const result = await runtime.run(id, name, data, words);
     const text = typeof result.data === "string" ? result.data : JSON.stringify(result.data, null, 2);
     present(flags, result, () => (text ? text.replace(/\n$/, "").split("\n") : []));
+    const remarks = [...(result.context ?? []), ...(result.halt === undefined ? [] : [`Stop: ${result.halt}`])];
+    print(remarks.flatMap((remark) => remark.split("\n")).map(dim), process.stderr);
     if (result.success) return;
     process.exitCode = 1;
     print(

@@ -23,6 +23,8 @@ export function guardedBy({ format, capabilities }: Pick<PinnedRelease, "format"
 }
 
 export function guardedByText(text: string): Guarded[] {
+  // It is UTF-16, or damaged, and may say anything.
+  if (text.slice(0, 100).includes("\0")) return ["tools"];
   return SIGNS.filter(([, sign]) => sign.test(text)).map(([guarded]) => guarded);
 }
 

@@ -103,6 +103,10 @@ export interface Services {
   permit: (request: PermissionRequest) => Promise<Outcome<PermissionRequest>>;
   authorize: Runtime["authorize"];
   providers: () => Provider[];
+  /** The ids of the plugins that should guard a point, and are not running. */
+  absentGuards: (point: string) => string[];
+  /** For a server whose tools have changed. */
+  onNewTools: () => void;
   /** Lets `drain` wait for work that nobody awaits, and reports its failure. */
   track: (plugin: string, work: Promise<unknown>) => void;
   report: (plugin: string | undefined, diagnostic: Diagnostic) => void;

@@ -2,18 +2,41 @@
 import { isDeepStrictEqual } from "node:util";
 import { errorCode, errorMessage } from "../../format/errors.ts";
 import type { Services } from "./adapter.ts";
-import type { Outcome, PermissionRequest } from "./points.ts";
+import type { Outcome, PermissionRequest, ToolCall, Verdict } from "./points.ts";
+import type { Runtime } from "./types.ts";
+import { ourName } from "./vocabulary.ts";
 
 type Decision = Outcome<PermissionRequest>;
-type Needs = Pick<Services, "emit" | "port">;
+type Needs = Pick<Services, "emit" | "port" | "options"> & { signal?: AbortSignal };
 
-export async function authorize(services: Needs, call: Partial<PermissionRequest>): Promise<Decision> {
-  const request = { callId: crypto.randomUUID(), args: {}, ...call };
-  return settle(services, await guard(services, request));
+export async function authorize(
+  services: Needs,
+  { signal, ...call }: Parameters<Runtime["authorize"]>[0],
+): Promise<Decision> {
+  signal?.throwIfAborted();
+  const request = {
+    callId: crypto.randomUUID(),
+    args: {},
+    ...call,
+    verdict: call.verdict ?? ownVerdict(services, call),
+  };
+  const deciding = guard(services, request).then((guarded) => settle({ ...services, signal }, guarded));
+  if (!signal) return deciding;
+  const done = new AbortController();
+  const cancelled = new Promise<never>((_, reject) =>
+    signal.addEventListener("abort", () => reject(signal.reason), { signal: done.signal }),
+  );
+  return Promise.race([deciding, cancelled]).finally(() => done.abort());
 }
 
 export async function permit(services: Needs, request: PermissionRequest): Promise<Decision> {
-  return settle(services, await check(services, { verdict: "continue", payload: request, context: [], reason: null }));
+  const payload = ownVerdict(services, request) === "block" ? { ...request, verdict: "block" as const } : request;
+  return settle(services, await check(services, { verdict: "continue", payload, context: [], reason: null }));
+}
+
+/** What the embedder's rules say of a name holds for whatever answers to it, and for a command's inline shell. */
+function ownVerdict({ options }: Needs, { tool = "" }: ToolCall): Verdict | undefined {
+  return options.tools?.find(({ name }) => ourName(name) === ourName(tool))?.verdict;
 }
 
 async function guard(services: Needs, request: PermissionRequest): Promise<Decision> {
@@ -67,9 +90,13 @@ async function prompt(services: Needs, asked: Decision): Promise<Decision> {
     verdict: "block",
     reason: reason ? `${reason.replace(/(?<![.?!])$/, ".")} ${why}` : why,
   });
+  services.signal?.throwIfAborted();
   try {
     const ask = services.port(plugin ?? "The agent", "ask", "ask you about a tool call");
-    const isAgreed: unknown = await ask({ ...decision.payload, verdict: "ask", reason: reason ?? undefined, plugin });
+    const isAgreed: unknown = await ask(
+      { ...decision.payload, verdict: "ask", reason: reason ?? undefined, plugin },
+      services.signal,
+    );
     return isAgreed === true ? { ...decision, verdict: "allow", reason: null } : refused("The user did not allow it.");
   } catch (error) {
     const isAbsent = errorCode(error) === "missing-port";

@@ -18,12 +18,14 @@ export async function callNamedTool(services: Services, toolbox: Toolbox, call: 
 }
 
 export async function callTool(services: Services, held: Held, { signal, ...call }: Call): Promise<ToolResult> {
-  const { name, mcp } = held.tool;
-  const decision = await attempt(() =>
-    services.authorize({ ...call, tool: name, mcp, verdict: call.verdict ?? held.verdict }),
+  const { name, mcp = call.mcp } = held.tool;
+  const decision = await attempt(() => services.authorize({ ...call, tool: name, mcp, signal })).catch(
+    (error: unknown) => (signal?.aborted ? null : Promise.reject(error)),
   );
-  if (isPlugportError(decision))
-    return { status: "error", output: `${decision.message} ${decision.hint}`, context: [] };
+  if (decision === null || isPlugportError(decision)) {
+    const output = decision ? `${decision.message} ${decision.hint}` : "The call was cancelled.";
+    return { status: "error", output, context: [] };
+  }
 
   const { verdict: _, reason: __, ...allowed } = decision.payload;
   const started = Date.now();

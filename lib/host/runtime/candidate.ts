@@ -12,8 +12,8 @@ export interface Candidate extends Named {
   basis: unknown;
   /** The keys of those that start before it. */
   after: string[];
-  /** What it is taken to guard if it does not start. Loading may learn better. */
-  guarded: Guarded[];
+  /** What it is taken to guard, once it has failed to start. */
+  guarded(): Guarded[];
   /** `isRunning` tells of those in `after`. */
   load(isRunning: (key: string) => boolean): Promise<Omit<Placed, "id" | "lifetime"> & { warnings: Diagnostic[] }>;
 }

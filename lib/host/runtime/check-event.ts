@@ -8,7 +8,7 @@ import { NATIVE_NAMES } from "./native-names.ts";
 import { RULES, type Rule } from "./point-rules.ts";
 
 /** A copy in which the fields that handlers may change are all there. */
-export function checkPayload(point: string, { fields, changes, subject }: Rule, payload: unknown): JsonObject {
+export function checkPayload(point: string, { fields, changes, subjects }: Rule, payload: unknown): JsonObject {
   if (!isObject(payload)) throw invalid(point, `${quote(payload)} is not an object`, fields);
   const checked: JsonObject = {};
   let stray: string | undefined;
@@ -20,8 +20,8 @@ export function checkPayload(point: string, { fields, changes, subject }: Rule, 
     checked[key] = value;
   }
   // What a guard should see may be under the other key.
-  if (stray !== undefined && subject !== undefined && checked[subject] === undefined)
-    throw invalid(point, `it has ${quote(stray)} and no ${subject}`, fields);
+  const subject = stray === undefined ? undefined : subjects?.find((each) => checked[each] === undefined);
+  if (subject !== undefined) throw invalid(point, `it has ${quote(stray)} and no ${subject}`, fields);
   for (const key in changes) if (changes[key]) checked[key] ??= changes[key]();
   return checked;
 }

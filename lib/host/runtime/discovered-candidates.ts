@@ -1,11 +1,11 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { hexOf, sha256 } from "../../format/digest.ts";
 import { isPlugportError, PlugportError } from "../../format/errors.ts";
-import { guardedByText, type Guarded } from "../../format/plugin/guarded.ts";
+import type { Guarded } from "../../format/plugin/guarded.ts";
 import type { Runnable } from "../../format/plugin/runnable.ts";
 import type { Discovered, Survey } from "../install/discovery/discovered.ts";
-import { pinOf, storeIdOf } from "../install/discovery/pins.ts";
+import { guardedByFile } from "../install/discovery/guarded-by-file.ts";
+import { storeIdOf } from "../install/discovery/pins.ts";
 import type { Provided } from "../install/discovery/provide-kodine.ts";
 import type { State } from "../install/state/state.ts";
 import type { Workspace } from "../install/state/workspace.ts";
@@ -75,22 +75,25 @@ function candidateOf(
     const loaded = await readDiscovered(found);
     return { plugin: runnableOf(loaded), root: loaded.root };
   }
-  const candidate: Candidate = {
+  const key = `${kind} ${kind === "npm" ? id : place}`;
+  let guarded: Guarded[] | undefined;
+  return {
     id,
     title,
-    key: `${kind} ${kind === "npm" ? id : place}`,
+    key,
     format,
     basis: [id, options, isPlugportError(pin) ? null : pin],
     after: [],
-    // A package that was never installed has never guarded this project.
-    guarded: kind === "npm" && pinOf(state, found) ? ["tools"] : [],
+    guarded() {
+      // A package that was never locked has never guarded this project.
+      if (kind === "npm") return guarded ?? (Object.hasOwn(state.kodine.plugins ?? {}, id) ? ["tools"] : []);
+      if (kind !== "folder") return guardedByFile(place);
+      return guarded ?? (format === "superqode" ? guardedByFile(join(place, "plugin.json")) : ["tools"]);
+    },
     async load() {
-      const { plugin, root } = await read().catch((error: unknown) => {
-        if (kind !== "npm") candidate.guarded = guardedByFile(kind === "folder" ? join(place, "plugin.json") : place);
-        throw error;
-      });
-      candidate.guarded = plugin.guarded;
-      const data = join(home, "data", "found", sha256(candidate.key).slice(0, 16));
+      const { plugin, root } = await read();
+      ({ guarded } = plugin);
+      const data = join(home, "data", "found", sha256(key).slice(0, 16));
       return {
         plugin,
         root,
@@ -103,14 +106,4 @@ function candidateOf(
       };
     },
   };
-  return candidate;
-}
-
-/** What cannot even be opened may be anything. */
-function guardedByFile(path: string): Guarded[] {
-  try {
-    return guardedByText(readFileSync(path, "utf8"));
-  } catch {
-    return ["tools"];
-  }
 }

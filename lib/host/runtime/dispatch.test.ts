@@ -112,6 +112,9 @@ test("a payload of the wrong shape is refused at every point, with the fields th
     hint: "Its fields are callId, env, sessionId, cwd.",
   });
   await expect(runtime.emit("UserPromptSubmit", { prompt: "hi" })).rejects.toMatchObject({ code: "invalid-payload" });
+  await expect(runtime.emit("tool.before", { toolName: "Bash", args: {} })).rejects.toMatchObject({
+    code: "invalid-payload",
+  });
   await expect(runtime.emit("PreTooUse")).rejects.toMatchObject({ hint: "Did you mean tool.before?" });
   expect((await runtime.emit("build.finished", 5)).payload).toBe(5);
 });
@@ -263,4 +266,13 @@ test("a Kodine tool takes a name with a warning, and a SuperQode tool only with 
     ["name-taken", "name-taken"],
   ]);
   expect(await runtime.run("s", "b")).toEqual({ success: true, data: "python" });
+});
+
+test("a guard knows a tool of the embedder's own MCP client by its server", async () => {
+  const tools = [{ name: "github_delete", description: "", parameters: {}, execute: () => [1] }];
+  const { runtime } = await running({ linked: { p: guardOf(["exit 2"], "mcp__github__.*") } }, { tools });
+  expect((await runtime.callTool({ tool: "github_delete", mcp: { server: "github", tool: "delete" } })).status).toBe(
+    "blocked",
+  );
+  expect(await runtime.callTool({ tool: "github_delete" })).toMatchObject({ status: "ok", output: "[1]" });
 });

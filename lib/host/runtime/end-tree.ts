@@ -7,6 +7,7 @@ const [INPUT_GRACE_MS, SIGNAL_GRACE_MS] = [300, 1000];
 const POLL_MS = 4;
 
 const doomed = new Set<ChildProcess>();
+let watch: NodeJS.Timeout | undefined;
 
 export async function endTree(child: ChildProcess, manner: "gently" | "at-once"): Promise<void> {
   if (child.pid === undefined) return;
@@ -33,13 +34,22 @@ export function isGroupAlive({ pid }: ChildProcess): boolean {
   return pid !== undefined && send(-pid, 0);
 }
 
-/** For a program that exits without closing its runtime. Returns the function that calls it off. */
+/** For a program that exits, or is ended by a signal, without closing its runtime. Returns the function that calls it off. */
 export function killAtExit(child: ChildProcess): () => void {
-  if (doomed.size === 0) process.on("exit", killDoomed);
+  if (!watch) {
+    const { onExit }: typeof import("signal-exit") = require("signal-exit");
+    const stop = onExit(killDoomed);
+    // Watching for signals is slow to set up, and keeps a program that is stuck in a loop from heeding them.
+    const check = (): void => {
+      if (doomed.size > 0) return;
+      stop();
+      clearInterval(watch);
+      watch = undefined;
+    };
+    watch = setInterval(check, SIGNAL_GRACE_MS).unref();
+  }
   doomed.add(child);
-  return () => {
-    if (doomed.delete(child) && doomed.size === 0) process.off("exit", killDoomed);
-  };
+  return () => void doomed.delete(child);
 }
 
 function killDoomed(): void {

@@ -4,7 +4,7 @@ import { dependenciesFirst, describeChain } from "../../format/dependencies.ts";
 import { hexOf } from "../../format/digest.ts";
 import { isPlugportError, PlugportError } from "../../format/errors.ts";
 import { nameKey } from "../../format/identity.ts";
-import { guardedBy } from "../../format/plugin/guarded.ts";
+import { guardedBy, type Guarded } from "../../format/plugin/guarded.ts";
 import { loadApproved } from "../install/consent/load-approved.ts";
 import { edgesOf, isMet } from "../install/plan/graph.ts";
 import { switchReader } from "../install/settings/switches.ts";
@@ -78,7 +78,8 @@ function candidateOf(
 ): Candidate {
   const { id, wanted, locked, personal } = entry;
   const releases = [personal.approval?.locked, locked].flatMap((each) => each ?? []);
-  const candidate: Candidate = {
+  let guarded: Guarded[] = releases.length > 0 ? releases.flatMap(guardedBy) : ["tools"];
+  return {
     id,
     key: nameKey(id),
     version: locked?.version,
@@ -91,13 +92,13 @@ function candidateOf(
       after.map((key) => approved.get(key)?.locked?.release),
     ],
     after,
-    guarded: releases.length > 0 ? releases.flatMap(guardedBy) : ["tools"],
+    guarded: () => guarded,
     async load(isRunning) {
       const { plugin, root, approval, warning } = await loadApproved(home, state, entry, {
         lease,
-        onRead: ({ guarded }) => candidate.guarded.push(...guarded),
+        onRead: (read) => guarded.push(...read.guarded),
       });
-      candidate.guarded = plugin.guarded;
+      ({ guarded } = plugin);
       const unmet = edgesOf(approved, id, { ...approval.locked, dependencies: plugin.dependencies }).find(
         (edge) => !isMet(edge) || !isRunning(edge.id),
       );
@@ -115,5 +116,4 @@ function candidateOf(
       };
     },
   };
-  return candidate;
 }

@@ -51,11 +51,18 @@ export function createLifetime(): Lifetime {
       return (processes ??= createProcesses(() => isOver));
     },
     within,
-    onEnd: (cleanUp) => void cleanUps.push(cleanUp),
+    // A plugin that has outlasted its time to start may get this far after all.
+    onEnd: (cleanUp) =>
+      void (isOver
+        ? Promise.resolve()
+            .then(cleanUp)
+            .catch(() => {})
+        : cleanUps.push(cleanUp)),
     async end(onFailure) {
       for (const fail of waiting) fail(new Error(WITHDRAWN));
       stop?.abort();
-      for (const cleanUp of cleanUps.splice(0).toReversed()) await within(CLEAN_UP_SECONDS, cleanUp).catch(onFailure);
+      for (let cleanUp = cleanUps.pop(); cleanUp; cleanUp = cleanUps.pop())
+        await within(CLEAN_UP_SECONDS, cleanUp).catch(onFailure);
       isOver = true;
       await processes?.endAll();
     },

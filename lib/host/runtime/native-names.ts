@@ -58,3 +58,5 @@ export const KODINE_HOOKS = {
 export const NATIVE_NAMES = new Map<string, Point>(
   Object.entries({ ...CLAUDE_EVENTS, ...SUPERQODE_POINTS, ...KODINE_HOOKS }),
 );
+
+export const DOWNCITY_GATE = "chat.authorizeIncoming";

@@ -13,8 +13,8 @@ export interface Rule {
   changes: Record<string, (() => unknown) | null> | null;
   /** At a point that `guards`, a failure gives `ask`. */
   power?: "blocks" | "guards" | "notifies";
-  /** The field that a guard goes by. */
-  subject?: string;
+  /** The fields that a hook goes by. */
+  subjects?: string[];
 }
 
 const kind = (shown: string, holds: Kind["holds"]): Kind => ({ shown, holds });
@@ -57,13 +57,13 @@ const OWN_RULES: Rules = {
     fields: { ...CHAT, text, parts: objects },
     changes: { text: String, parts: Array },
     power: "blocks",
-    subject: "text",
+    subjects: ["text"],
   },
   "command.before": {
     fields: { name: text, arguments: text, parts: objects },
     changes: { parts: Array },
     power: "blocks",
-    subject: "name",
+    subjects: ["name"],
   },
   "system.compose": { fields: { system: texts }, changes: { system: Array } },
   "tool.describe": {
@@ -75,9 +75,9 @@ const OWN_RULES: Rules = {
     changes: { messages: Array, params: Object, headers: Object },
   },
   "llm.after": { fields: { text, toolCalls: list, usage: object }, changes: { text: String } },
-  "tool.before": { fields: CALL, changes: { args: Object }, power: "guards", subject: "args" },
-  "permission.check": { fields: REQUEST, changes: { args: Object }, power: "guards", subject: "args" },
-  "permission.prompt": { fields: REQUEST, changes: { args: Object }, power: "guards", subject: "args" },
+  "tool.before": { fields: CALL, changes: { args: Object }, power: "guards", subjects: ["tool", "args"] },
+  "permission.check": { fields: REQUEST, changes: { args: Object }, power: "guards", subjects: ["tool", "args"] },
+  "permission.prompt": { fields: REQUEST, changes: { args: Object }, power: "guards", subjects: ["tool", "args"] },
   "permission.result": {
     fields: { ...CALL, requestId: text, reply: oneOf("once", "always", "reject"), reason: text },
     changes: {},
@@ -91,6 +91,7 @@ const OWN_RULES: Rules = {
       durationMs: number,
     },
     changes: { result: String },
+    subjects: ["tool"],
   },
   "step.end": { fields: { response: anything, toolResults: list }, changes: {} },
   "compact.before": {

@@ -1,4 +1,5 @@
 import type { ChildProcess, ChildProcessWithoutNullStreams, SpawnOptionsWithoutStdio } from "node:child_process";
+import { existsSync } from "node:fs";
 import { endTree, hasEnded, isGroupAlive, killAtExit } from "./end-tree.ts";
 
 export type Environment = Record<string, string | undefined>;
@@ -50,6 +51,8 @@ export function createProcesses(isOver: () => boolean): Processes {
 
   function start({ program, args, cwd, env }: Launch): ChildProcessWithoutNullStreams {
     if (isOver()) throw new Error("its plugin was stopped");
+    // Node would say that the program is missing.
+    if (!existsSync(cwd)) throw new Error(`it cannot start in ${cwd}, which is not there`);
     const { spawn } = process.getBuiltinModule("node:child_process");
     // Next's types say that every environment has NODE_ENV.
     const options: SpawnOptionsWithoutStdio = { cwd, env: Object(env), detached: true };

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { heard, installing, saysOf } from "../../testing/host.ts";
 import { downcityOf, hooksOf, kodineOf, pythonHooksOf } from "../../testing/plugins.ts";
 import { isRunning } from "../../testing/processes.ts";
-import { MANIFEST } from "../../testing/repository.ts";
+import { link, MANIFEST } from "../../testing/repository.ts";
 import { ended, running, started } from "../../testing/runtime.ts";
 import { createHost } from "../index.ts";
 
@@ -92,10 +92,37 @@ test.each([
     { linked: { g: downcityOf(`{ name: "g", hooks: { guard: { "chat.authorizeIncoming": () => {} } } }`) } },
     "prompt.authorize",
   ],
+  [
+    "re-exported",
+    {
+      files: {
+        ".kodine/plugins/g.js": 'export * from "../inner.js";',
+        ".kodine/inner.ts": 'import "absent"; "tool.execute.before";',
+      },
+    },
+    "tool.before",
+  ],
+  [
+    "UTF-16",
+    { files: { ".superqode/plugins/g.json": Buffer.from('{ "permission_rules": [] }', "utf16le") } },
+    "tool.before",
+  ],
+  ["emptied", { files: { ".superqode/plugins/g/plugin.json": "" } }, "tool.before"],
+  ["dangling", { files: { ".superqode/plugins/g/plugin.json": link("gone") } }, "tool.before"],
   ["kodine.json's", { files: { "kodine.json": '{ "plugin": [' } }, "tool.before"],
 ])("a %s guard that does not start gives ask", async (name, setting, point) => {
   const { runtime } = await running(setting, { timeouts: { start: name.startsWith("hanging") ? 0.2 : 30 } });
   expect([runtime.plugins, (await runtime.emit(point, {})).verdict]).toEqual([[], "ask"]);
+});
+
+test("a Downcity guard that does not start refuses under its own name too", async () => {
+  const { runtime } = await running({
+    linked: { g: downcityOf(`{ name: "g", hooks: { guard: { "chat.authorizeIncoming": [] } } }`, "throw 1;") },
+  });
+  expect((await runtime.emit("chat.authorizeIncoming")).verdict).toBe("block");
+  await expect((await runtime.downcity()).guard("chat.authorizeIncoming", {})).rejects.toMatchObject({
+    code: "guard-not-running",
+  });
 });
 
 test("a plugin whose dependency fails does not start", async () => {
@@ -133,11 +160,15 @@ test("starting needs no registry, and what it keeps for the next start does not 
   await heard(host);
   const kept = join(
     dirname(path),
-    readdirSync(dirname(path)).find((name) => name.startsWith(".runnable")),
+    readdirSync(dirname(path)).find((name) => name.includes("-bodies-")),
   );
   expect([await heard(host), (await started(host)).commands[0].body]).toEqual([["one"], "Go é"]);
   writeFileSync(kept, readFileSync(kept).subarray(0, -4));
   expect((await started(host)).commands[0].body).toBe("Go é");
+
+  const record = kept.replace("bodies", "record");
+  writeFileSync(record, readFileSync(record, "utf8").replaceAll('say.sh\\"', 'gone.sh\\"'));
+  expect(await heard(host)).toEqual(["one"]);
 
   const script = join(path, "say.sh");
   const { atime, mtime } = statSync(script);

@@ -42,9 +42,12 @@ export function createRoster(
 
     // Until the new ones are registered, a guard that has stopped fails, and so lets nothing through.
     const bases = new Map(candidates.map(({ key, basis }) => [key, basis]));
-    const leaving = [...started.values()].filter(
-      ({ candidate: { key, basis }, member }) => !member.isRunning || !bases.has(key) || !isSame(bases.get(key), basis),
-    );
+    const stale = new Set<string>();
+    const leaving = [...started.values()].filter(({ candidate: { key, basis, after }, member }) => {
+      const stays =
+        member.isRunning && bases.has(key) && isSame(bases.get(key), basis) && !after.some((each) => stale.has(each));
+      return !stays && stale.add(key);
+    });
     await Promise.all(leaving.map(({ member }) => stopPlugin(services, member)));
     for (const { candidate } of leaving) {
       started.delete(candidate.key);

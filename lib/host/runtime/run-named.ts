@@ -4,13 +4,13 @@ import { nameKey } from "../../format/identity.ts";
 import { isObject } from "../../format/json/json-node.ts";
 import type { JsonObject } from "../../format/model.ts";
 import { didYouMean } from "../../format/suggest.ts";
-import { quote, shellWord, truncate } from "../../format/text.ts";
+import { quote, truncate } from "../../format/text.ts";
 import type { Services, Tool } from "./adapter.ts";
 import { callTool } from "./call-tool.ts";
 import { asText } from "./parts.ts";
 import type { Member } from "./registrations.ts";
 import { commandsOf, findCommand, runCommand } from "./run-command.ts";
-import type { RunResult } from "./types.ts";
+import type { RunResult, ToolResult } from "./types.ts";
 
 /** `members` are those of one id, which a package and a file may share. */
 export async function runNamed(
@@ -28,8 +28,11 @@ export async function runNamed(
   const commands = commandsOf(members);
   const command = named() ? undefined : findCommand(commands, name);
   if (command) {
-    const { status, text } = await runCommand(services, command, argumentsOf(data, words), {});
-    return status === "ok" ? { success: true, data: text } : { success: false, error: text };
+    const result = await runCommand(services, command, argumentsOf(data, words), {});
+    return {
+      ...(result.status === "ok" ? { success: true, data: result.text } : { success: false, error: result.text }),
+      ...remarksOf(result),
+    };
   }
 
   const faults: string[] = [];
@@ -53,8 +56,17 @@ export async function runNamed(
     throw new PlugportError("unknown-name", message, didYouMean(name, names, otherwise));
   }
   const result = await callTool(services, held, { args: { ...(await wordsAsArgs(held.tool, words)), ...data } });
-  if (result.status === "ok") return { success: true, data: result.data ?? result.output };
-  return { success: false, error: result.output, ...(result.data !== undefined && { data: result.data }) };
+  if (result.status === "ok") return { success: true, data: result.data ?? result.output, ...remarksOf(result) };
+  return {
+    success: false,
+    error: result.output,
+    ...(result.data !== undefined && { data: result.data }),
+    ...remarksOf(result),
+  };
+}
+
+function remarksOf({ context, halt }: Pick<ToolResult, "context" | "halt">): Pick<RunResult, "context" | "halt"> {
+  return { ...(context.length > 0 && { context }), ...(halt !== undefined && { halt }) };
 }
 
 function argumentsOf(data: JsonObject, words: string[]): string {
@@ -68,7 +80,9 @@ function argumentsOf(data: JsonObject, words: string[]): string {
   const given = data.arguments ?? data.args ?? [];
   const all = [...(Array.isArray(given) ? given.map(asText) : []), ...words];
   // A phrase among several words gets its quotes back, so that it keeps its position.
-  const line = all.map((word) => (all.length > 1 && /\s/.test(word) ? shellWord(word) : word));
+  const line = all.map((word) =>
+    all.length > 1 && /\s/.test(word) ? (word.includes('"') ? `'${word}'` : `"${word}"`) : word,
+  );
   return [...(Array.isArray(given) ? [] : [asText(given)]), ...line].join(" ");
 }
 

@@ -4,6 +4,7 @@ import type { Guarded } from "../../format/plugin/guarded.ts";
 import { on, type Adapter, type Handler, type Services } from "./adapter.ts";
 import type { Candidate } from "./candidate.ts";
 import { createLifetime } from "./lifetime.ts";
+import { DOWNCITY_GATE } from "./native-names.ts";
 import type { Point } from "./points.ts";
 import type { Member } from "./registrations.ts";
 import { diagnosticOf } from "./reporter.ts";
@@ -40,7 +41,7 @@ export async function startPlugin(
     const fault = diagnosticOf(error);
     services.report(id, fault);
     const reason = `${id} is enabled but not running. ${fault.message} ${fault.hint}`;
-    return { ...standIn(id, candidate.guarded, reason), format, fault };
+    return { ...standIn(id, candidate.guarded(), reason), format, fault };
   }
 }
 
@@ -56,13 +57,16 @@ export function standIn(id: string, guarded: Guarded[], reason: string): Member 
   const handlers = [...new Set(guarded)]
     .flatMap((kind) => GUARD_POINTS[kind])
     .map((point): Handler => on(point, () => ({ verdict: "ask", reason, isFailure: true })));
+  // Downcity's own point knows no `ask`.
+  if (guarded.includes("prompts"))
+    handlers.push({ point: DOWNCITY_GATE, run: () => ({ verdict: "block", reason, isFailure: true }) });
   return { id, format: "claude", isRunning: false, activation: { handlers }, lifetime: createLifetime() };
 }
 
 function notStarted(id: string, error: unknown): PlugportError {
   const { code, hint } = diagnosticOf(error);
   const message = errorMessage(error);
-  return isPlugportError(error) && message.includes(id)
+  return isPlugportError(error) && message.startsWith(`${id} `)
     ? error
     : new PlugportError(code, `${id} did not start: ${message}`, hint);
 }

@@ -37,6 +37,7 @@ export async function startRuntime(
   };
   const registered = (): Registrations => roster.registered();
   const emit = createEmit({ timeouts, track, report }, registered);
+  let hasNewTools = false;
   const services: Services = {
     project: workspace.project,
     home: workspace.home,
@@ -47,6 +48,11 @@ export async function startRuntime(
     permit: (request) => permit(services, request),
     authorize: (call) => authorize(services, call),
     providers: () => registered().providers,
+    absentGuards: (point) =>
+      registered().members.flatMap(({ id, isRunning, activation: { handlers = [] } }) =>
+        !isRunning && handlers.some((each) => each.point === point) ? id : [],
+      ),
+    onNewTools: () => void (hasNewTools = true),
     track,
     report,
     port,
@@ -60,12 +66,14 @@ export async function startRuntime(
   async function takeIn(): Promise<boolean> {
     const hasChanged = !closing && !options.safeMode && (await roster.refresh());
     if (hasChanged) toolbox = openToolbox(registered(), services);
-    return hasChanged;
+    const isNews = hasChanged || hasNewTools;
+    hasNewTools = false;
+    return isNews;
   }
 
   const runtime: Runtime = {
     get plugins() {
-      return registered().members.flatMap(({ id, isRunning }) => (isRunning ? id : []));
+      return registered().members.flatMap(({ id, isRunning }) => (isRunning && !closing ? id : []));
     },
     get skills() {
       return registered().skills.map(({ prompt }) => prompt);

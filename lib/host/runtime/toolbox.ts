@@ -3,16 +3,16 @@ import { errorMessage } from "../../format/errors.ts";
 import type { Diagnostic } from "../../format/model.ts";
 import { quote } from "../../format/text.ts";
 import type { Server, Services, Tool } from "./adapter.ts";
-import type { ToolCall, Verdict } from "./points.ts";
+import { asText } from "./parts.ts";
+import type { ToolCall } from "./points.ts";
 import type { Member, Registrations } from "./registrations.ts";
 import type { OwnTool } from "./types.ts";
-import { inOurWords } from "./vocabulary.ts";
+import { inOurWords, ourName } from "./vocabulary.ts";
 
 /** `member` is null for one of the embedder's own. */
 export interface Held {
   member: Member | null;
   tool: Tool;
-  verdict?: Verdict;
 }
 
 export interface Toolbox {
@@ -23,14 +23,11 @@ export interface Toolbox {
 }
 
 export function openToolbox({ members, servers }: Registrations, { options, report }: Services): Toolbox {
-  // By our name for it, so that `Read` and `read` are one tool.
-  const keyOf = (name: string): string => inOurWords<ToolCall>({ tool: name }, []).tool ?? name;
-  const fixed = new Map<string, Held>((options.tools ?? []).map((tool) => [keyOf(tool.name), heldOwn(tool)]));
+  const fixed = new Map<string, Held>((options.tools ?? []).map((tool) => [ourName(tool.name), heldOwn(tool)]));
   for (const member of members) {
     for (const tool of member.activation.tools ?? []) {
-      const earlier = fixed.get(keyOf(tool.name));
-      // What the embedder's rules say of a name holds for whatever answers to it.
-      if (!earlier || tool.replaces) fixed.set(keyOf(tool.name), { member, tool, verdict: earlier?.verdict });
+      const earlier = fixed.get(ourName(tool.name));
+      if (!earlier || tool.replaces) fixed.set(ourName(tool.name), { member, tool });
       if (earlier && tool.replaces !== "openly") report(member.id, clash(member, tool, earlier));
     }
   }
@@ -56,12 +53,13 @@ export function openToolbox({ members, servers }: Registrations, { options, repo
       return [...all.values()];
     },
     async find(name) {
-      const own = fixed.get(keyOf(name));
+      const own = fixed.get(ourName(name));
       if (own) return own;
-      const { tool } = inOurWords({ tool: name }, servers);
+      const { tool, mcp } = inOurWords<ToolCall>({ tool: name }, servers);
       for (const { member, server } of served) {
         if (!inOurWords<ToolCall>({ tool }, [server]).mcp) continue;
-        const held = (await toolsOf(member, server)).find((each) => each.tool.name === tool);
+        const namesakes = (await toolsOf(member, server)).filter((each) => each.tool.name === tool);
+        const held = namesakes.find((each) => each.tool.mcp?.tool === mcp?.tool) ?? namesakes[0];
         if (held) return held;
       }
       return undefined;
@@ -70,12 +68,14 @@ export function openToolbox({ members, servers }: Registrations, { options, repo
 }
 
 function heldOwn(own: OwnTool): Held {
-  const { name, description, parameters, readOnly, verdict } = own;
+  const { name, description, parameters, readOnly } = own;
   const execute: Tool["execute"] = async (args, context) => {
     const result = await own.execute(args, context);
-    return typeof result === "string" ? { output: result } : result;
+    // Plain JavaScript may give anything.
+    if (typeof result === "string") return { output: result };
+    return typeof result?.output === "string" ? result : { output: asText(result), data: result };
   };
-  return { member: null, verdict, tool: { name, description, parameters, readOnly, execute } };
+  return { member: null, tool: { name, description, parameters, readOnly, execute } };
 }
 
 function clash({ id }: Member, { name, replaces }: Tool, earlier: Held): Diagnostic {

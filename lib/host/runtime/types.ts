@@ -71,7 +71,7 @@ export interface CommandResult extends Pick<Outcome<unknown>, "context" | "halt"
   text: string;
 }
 
-export interface RunResult {
+export interface RunResult extends Partial<Pick<Outcome<unknown>, "context" | "halt">> {
   success: boolean;
   data?: unknown;
   error?: string;
@@ -112,7 +112,7 @@ export interface Ports {
     compact?(sessionId: string): unknown;
   };
   /** Asks the user whether a call may go ahead. Only `true` lets it. */
-  ask?(request: PermissionRequest & { plugin?: string }): boolean | Promise<boolean>;
+  ask?(request: PermissionRequest & { plugin?: string }, signal?: AbortSignal): boolean | Promise<boolean>;
   ui?(event: UiEvent): unknown;
   log?(entry: LogEntry): unknown;
   /** Whether a request may reach a protected route. It needs one of `permissions`, if any are named. */
@@ -171,7 +171,7 @@ export interface Runtime {
   /** Yours and the plugins'. The first call starts the MCP servers. */
   tools(): Promise<(ToolDefinition & { plugin: string | null })[]>;
   /** Runs every guard and asks the user if need be. The verdict is `allow` or `block`. */
-  authorize(call: Partial<PermissionRequest>): Promise<Outcome<PermissionRequest>>;
+  authorize(call: Partial<PermissionRequest> & { signal?: AbortSignal }): Promise<Outcome<PermissionRequest>>;
   /** Authorizes a call, runs the tool, and emits `tool.after`. */
   callTool(call: Partial<PermissionRequest> & { signal?: AbortSignal }): Promise<ToolResult>;
   /** A command or a skill, by `name` or `plugin:name`. */
@@ -183,7 +183,7 @@ export interface Runtime {
   downcity(): Promise<PluginPort>;
   /** Waits for the handlers that `emit` did not. */
   drain(): Promise<void>;
-  /** Takes in what another process has enabled, disabled or updated. True if anything started or stopped. */
+  /** Takes in what another process has enabled, disabled or updated. True if what it offers may have changed. */
   refresh(): Promise<boolean>;
   /** Stops every plugin with its processes, and lets `gc` have their files. */
   close(): Promise<void>;

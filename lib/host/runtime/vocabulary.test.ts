@@ -22,8 +22,12 @@ test.each([
   ["mcp__db__drop_table", "db_drop_table", "mcp__db__drop_table", "mcp_db_drop_table"],
   ["p_db_drop", "p_db_drop", "mcp__plugin_p_db__drop", "mcp_p_db_drop"],
   ["mcp__plugin_p_db__drop", "p_db_drop", "mcp__plugin_p_db__drop", "mcp_p_db_drop"],
+  ["p_db_admin_drop", "p_db_admin_drop", "mcp__plugin_p_db_admin__drop", "mcp_p_db_admin_drop"],
   ["db_drop", "db_drop", "db_drop", "db_drop"],
 ])("%s is %s to Kodine, %s to Claude Code and %s to SuperQode", (tool, ...names) => {
-  const call = inOurWords({ tool }, [{ plugin: "p", name: "db" }]);
+  const call = inOurWords(
+    { tool },
+    ["db", "db_admin"].map((name) => ({ plugin: "p", name })),
+  );
   expect([call.tool, inDialect(call, "claude").names[0], inDialect(call, "superqode").names[0]]).toEqual(names);
 });

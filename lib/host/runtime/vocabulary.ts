@@ -8,11 +8,22 @@ import type { ToolCall } from "./points.ts";
 export type Dialect = "claude" | "superqode" | "kairo";
 
 const CLAUDE_TOOLS = new Map(
-  ["Bash", "Read", "Write", "Edit", "Glob", "Grep", "Task", "Skill", "TodoWrite", "WebFetch", "WebSearch"].map(
-    (name) => [name.toLowerCase(), name],
-  ),
+  [
+    "Bash",
+    "Read",
+    "Write",
+    "Edit",
+    "MultiEdit",
+    "Glob",
+    "Grep",
+    "Task",
+    "Skill",
+    "TodoWrite",
+    "WebFetch",
+    "WebSearch",
+  ].map((name) => [name.toLowerCase(), name]),
 );
-const FILE_TOOLS = new Set(["read", "write", "edit"]);
+const FILE_TOOLS = new Set(["read", "write", "edit", "multiedit"]);
 const ARGUMENTS: Record<Dialect, Record<string, string>> = {
   claude: { filePath: "file_path", oldString: "old_string", newString: "new_string", replaceAll: "replace_all" },
   superqode: { filePath: "path", oldString: "old_text", newString: "new_text", replaceAll: "replace_all" },
@@ -30,6 +41,11 @@ export function inOurWords<Call extends ToolCall>(call: Call, servers: { plugin:
   const plain = tool.trim().toLowerCase();
   const ours = CLAUDE_TOOLS.has(plain) ? plain : tool;
   return { ...call, tool: ours, args: ourArguments(ours, args) };
+}
+
+/** So that `Read` and `read` are one tool. */
+export function ourName(tool: string): string {
+  return inOurWords({ tool }, []).tool;
 }
 
 /** Takes them in any dialect. */
@@ -89,7 +105,10 @@ export function toolName(parts: string[]): string {
 }
 
 function mcpToolOf(name: string, servers: { plugin: string; name: string }[]): ToolCall["mcp"] {
-  for (const { plugin, name: server } of servers) {
+  // `db_admin` must be tried before `db`.
+  for (const { plugin, name: server } of servers.toSorted(
+    (a, b) => (b.plugin + b.name).length - (a.plugin + a.name).length,
+  )) {
     const prefix = [toolName([plugin, server, ""]), `mcp__plugin_${plugin}_${server}__`].find((each) =>
       name.startsWith(each),
     );

@@ -37,9 +37,9 @@ export async function findWanted(
   }
   if (!isTrusted) {
     const why = diagnosticOf(untrusted(project));
-    const heldBack = (await survey(workspace, [project, user], true)).plugins.filter(
-      ({ scope }) => scope === "project",
-    );
+    // Nothing in an untrusted project may keep the user's own plugins from starting.
+    const all = await survey(workspace, [project, user], true).catch(() => null);
+    const heldBack = all?.plugins.filter(({ scope }) => scope === "project") ?? [];
     const isFree = (id: string): boolean => !wanted.candidates.some((candidate) => candidate.id === id);
     wanted.idle.push(...heldBack.filter(({ id }) => isFree(id)).map(({ id, title }) => ({ id, title, why })));
     const hasLostTrust = project.damage.some(({ file }) => file === "personal");

@@ -64,11 +64,13 @@ test.each(["My Tools", "direct", "../x", undefined])(
 test("the bundled marketplace is official and free of warnings, and stays away once removed", async () => {
   const { registry, get, operator } = await startRegistry({ working: false });
   const clean = { status: "ok", version: expect.stringMatching(/^[\d.]+$/), diagnostics: [] };
-  expect((await indexBuiltin(registry))?.report).toMatchObject({ diagnostics: [], plugins: [clean, clean] });
-  expect((await indexBuiltin(registry))?.report?.plugins).toMatchObject([
-    { change: "unchanged" },
-    { change: "unchanged" },
-  ]);
+  expect((await indexBuiltin(registry))?.report).toMatchObject({
+    diagnostics: [],
+    plugins: Array.from({ length: 5 }, () => clean),
+  });
+  expect((await indexBuiltin(registry))?.report?.plugins).toMatchObject(
+    Array.from({ length: 5 }, () => ({ change: "unchanged" })),
+  );
   expect(await get("/marketplaces/plugport")).toMatchObject({ trust: "official", source: "builtin:" });
   await operator("DELETE", "/marketplaces/plugport");
   expect(await indexBuiltin(registry)).toBeNull();

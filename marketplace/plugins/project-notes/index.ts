@@ -6,13 +6,14 @@ const NAME = "project-notes";
 const LONGEST_NOTE = 500;
 const MOST_SHOWN = 50;
 
-/** A checkout chooses the setting and its links, and must not lead the model to a file outside it. */
+/** A checkout chooses the setting and its links, and must not lead a note into any other kind of file. */
 function fileOf({ rootPath, config }: PluginCommandContext): string {
   const root = realpathSync(rootPath);
   const file = resolve(root, String(config.plugins[NAME]?.file));
-  let known = file;
-  while (!lstatSync(known, { throwIfNoEntry: false })) known = dirname(known);
-  if (!join(realpathSync(known), "/").startsWith(join(root, "/"))) throw new Error(`${file} is outside the project.`);
+  if (!file.startsWith(join(root, "/")) || !/\.md$/i.test(file))
+    throw new Error(`${file} is outside the project, or is not a Markdown file.`);
+  for (let path = file; path !== root; path = dirname(path))
+    if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) throw new Error(`${path} is a link.`);
   return file;
 }
 

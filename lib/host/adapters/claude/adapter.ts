@@ -1,5 +1,5 @@
 // The folder layout that Kairo and Claude Code share.
-import { basename, delimiter, join } from "node:path";
+import { basename, delimiter, dirname, join } from "node:path";
 import type { RunnablePrompt } from "../../../format/plugin/runnable.ts";
 import {
   on,
@@ -24,17 +24,24 @@ export function claudeAdapter(services: Services): Adapter {
 function activate(services: Services, placed: Placed): Activation {
   const { id, plugin, root, data, settings, isOn } = placed;
   const places: Places = { root, data, settings, project: services.project };
-  const open = withoutSecrets(places);
-  const inText = (text: string): string => expandVariables(text, open);
+  const placesOf = ({ file }: RunnablePrompt, session?: string): Places => ({
+    ...withoutSecrets(places),
+    skill: join(root, dirname(file)),
+    session,
+  });
   const switchedOn = (kind: string, prompts: RunnablePrompt[]): RunnablePrompt[] =>
     prompts.filter(({ name }) => isOn(`${kind}:${name}`));
-  const load = (prompt: RunnablePrompt): LoadedPrompt => loadPrompt(placed, prompt, inText);
+  const load = (prompt: RunnablePrompt): LoadedPrompt =>
+    loadPrompt(placed, prompt, (text) => expandVariables(text, placesOf(prompt)));
   const command = (prompt: RunnablePrompt): Command =>
-    templateCommand(services, placed, load(prompt), {
-      text: () => plugin.bodies()[prompt.at] ?? "",
-      inText,
-      inShell: (text) => placeVariables(text, open),
-      variables: () => variablesOf(open),
+    templateCommand(services, placed, load(prompt), ({ sessionId = "" }) => {
+      const own = placesOf(prompt, sessionId);
+      return {
+        text: plugin.bodies()[prompt.at] ?? "",
+        inText: (text) => expandVariables(text, own),
+        inShell: (text) => placeVariables(text, own),
+        variables: variablesOf(own),
+      };
     });
 
   for (const { kind, detail, file } of plugin.capabilities)

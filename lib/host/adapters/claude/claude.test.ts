@@ -3,7 +3,7 @@ import { expect, test, vi } from "vitest";
 import { serveOnLoopback } from "../../../testing/loopback.ts";
 import { hooksOf, says } from "../../../testing/plugins.ts";
 import { executable, guardOf, MANIFEST } from "../../../testing/repository.ts";
-import { running } from "../../../testing/runtime.ts";
+import { running, started } from "../../../testing/runtime.ts";
 
 const specific = (hookSpecificOutput: object) => says({ hookSpecificOutput });
 const CALL = { tool: "bash", args: { command: "ls" } };
@@ -38,6 +38,13 @@ test.each([
     "'a; $(touch bad)' b",
     "[a; $(touch bad)][b][a; $(touch bad)][a; $(touch bad)]",
   ],
+  ["$1 $2 $3 $4", "don't --as='a b' it's fine", "don't --as=a b it's fine"],
+  [
+    "```!\ncat <<'END'\n$1 it's\nEND\ncat <<END\n$1\nEND\necho $1\n```",
+    "a&$(>bad)",
+    "a&$(>bad) it's\na&$(>bad)\na&$(>bad)",
+  ],
+  ["```!\nsh <<'END'\necho \"$1\"\nEND\n```", "$(>bad)", "$(>bad)"],
   ["```!\necho one\necho two\n```", "", "one\ntwo"],
 ])("the command %j with %j gives %j", async (body, args, expanded) => {
   const { runtime, has } = await running({ linked: { p: { "commands/go.md": body } } });
@@ -163,6 +170,7 @@ test("what a hook exports through its environment file reaches the shell, and it
   const { runtime } = await running({ linked: { p: hooksOf({ SessionStart: [exports] }) } }, { ports: { ui } });
   await runtime.emit("session.start");
   expect((await runtime.emit("shell.env", { env: { C: "z" } })).payload.env).toEqual({ A: "x y", B: "x yz", C: "z" });
+  expect((await runtime.emit("shell.env", { sessionId: "other" })).payload.env).toEqual({});
   expect(ui.mock.calls).toMatchObject([[{ plugin: "direct/p", text: "Ready" }]]);
 });
 
@@ -206,6 +214,7 @@ test.each([
   ["prompt", "model", '```json\n{"ok": false, "reason": "Risky"}\n```', { verdict: "block", reason: "Risky" }],
   ["prompt", "model", '{"ok": true}', { verdict: "continue" }],
   ["prompt", "model", '{"ok": "false"}', { verdict: "ask" }],
+  ["prompt", "model", '{"result": {"ok": false}}', { verdict: "ask" }],
   ["prompt", "model", "I would not.", { verdict: "ask" }],
   ["agent", "agent", '{"ok": false}', { verdict: "block" }],
 ])("a %s hook asks the %s port, and %j gives %j", async (type, name, answer, outcome) => {
@@ -227,4 +236,46 @@ test("a script that is not in the plugin is reported at the start", async () => 
     },
   });
   expect(codes()).toEqual(["script-missing"]);
+});
+
+test("inline shell obeys the embedder's rule, and an argument stays text when a hook rewrites the call", async () => {
+  const prefix = `node -p 'JSON.stringify({ tool_input: { command: "env " + JSON.parse(fs.readFileSync(0)).tool_input.command } })'`;
+  const files = {
+    ...guardOf([prefix]),
+    "skills/say/SKILL.md": '!`echo "$ARGUMENTS"` ${CLAUDE_SESSION_ID} ${CLAUDE_SKILL_DIR}',
+  };
+  const { runtime, host, has } = await running({ linked: { p: files } });
+  const { text: said } = await runtime.runCommand("say", "$(>bad)", { sessionId: "s" });
+  expect([said, has("bad")]).toEqual([expect.stringMatching(/^\$\(>bad\) s \/.*\/p\/skills\/say$/), false]);
+  const strict = await started(host, {
+    tools: [{ name: "Bash", description: "", parameters: {}, verdict: "block", execute: String }],
+  });
+  expect((await strict.runCommand("say")).status).toBe("error");
+});
+
+test.each([
+  [`echo log; ${says({ continue: false })}`, "ask"],
+  [`echo log; ${specific({ updatedInput: {} })}`, "ask"],
+  [specific({ decision: "deny" }), "block"],
+  [says({ deny: true }), "block"],
+  [says({ block: "true" }), "ask"],
+])("%s is no approval", async (command, verdict) => {
+  const { runtime } = await running({ linked: { p: guardOf([command]) } });
+  expect((await runtime.emit("tool.before", CALL)).verdict).toBe(verdict);
+});
+
+test("an agent hook does not judge its own agent's calls, and a cancelled call does not wait for it", async () => {
+  const execute = vi.fn(() => "");
+  const agent = vi.fn(async () => (await runtime.callTool({ tool: "t" }), '{"ok":true}'));
+  const options = { ports: { agent }, tools: [{ name: "t", description: "", parameters: {}, execute }] };
+  const { runtime } = await running({ linked: { p: guardOf([{ type: "agent", prompt: "Fine?" }]) } }, options);
+  expect([(await runtime.callTool({ tool: "t" })).status, agent.mock.calls.length, execute.mock.calls.length]).toEqual([
+    "ok",
+    1,
+    2,
+  ]);
+  agent.mockReturnValue(new Promise(() => {}));
+  expect(await runtime.callTool({ tool: "t", signal: AbortSignal.timeout(20) })).toMatchObject({
+    output: "The call was cancelled.",
+  });
 });

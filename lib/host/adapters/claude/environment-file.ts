@@ -1,5 +1,5 @@
 // CLAUDE_ENV_FILE: what a hook exports there reaches the agent's later shell commands.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { sharedEnvironment } from "../../../sources/own-secrets.ts";
@@ -7,18 +7,24 @@ import { on, type Handler, type Placed } from "../../runtime/adapter.ts";
 import { inBash } from "../shared/shell-text.ts";
 
 export interface EnvironmentFile {
-  path(): string;
-  handler: Handler;
+  path(sessionId: string): string;
+  handlers: Handler[];
 }
 
 const THE_SHELLS_OWN = /^(_|SHLVL|PWD|OLDPWD)$/;
 
 export function openEnvironmentFile({ root, lifetime }: Placed): EnvironmentFile {
-  let file: string | undefined;
-  lifetime.onEnd(() => file && rmSync(dirname(file), { recursive: true, force: true }));
+  const files = new Map<string, string>();
+  function remove(sessionId: string): void {
+    const file = files.get(sessionId);
+    if (file) rmSync(dirname(file), { recursive: true, force: true });
+    files.delete(sessionId);
+  }
+  lifetime.onEnd(() => [...files.keys()].forEach(remove));
 
   // Its lines may use one another and the PATH as it is now, so only a shell can say what they come to.
-  const handler = on("shell.env", async ({ env }) => {
+  const handler = on("shell.env", async ({ env, sessionId = "" }) => {
+    const file = files.get(sessionId);
     const script = file ? readFileSync(file, "utf8") : "";
     if (script.trim() === "") return undefined;
     const before = { ...sharedEnvironment(), ...env };
@@ -33,9 +39,11 @@ export function openEnvironmentFile({ root, lifetime }: Placed): EnvironmentFile
     return { patch: { env: { ...env, ...Object.fromEntries(added) } } };
   });
   return {
-    handler,
-    path() {
-      if (file === undefined) writeFileSync((file = join(mkdtempSync(join(tmpdir(), "plugport-")), "env.sh")), "");
+    handlers: [handler, on("session.end", ({ sessionId = "" }) => remove(sessionId))],
+    path(sessionId) {
+      const file = files.get(sessionId) ?? join(mkdtempSync(join(tmpdir(), "plugport-")), "env.sh");
+      appendFileSync(file, "");
+      files.set(sessionId, file);
       return file;
     },
   };

@@ -24,6 +24,8 @@ const VERDICTS = new Map<string, Verdict>([
 ]);
 const UNDERSTOOD =
   /^(hookEventName|permissionDecision(Reason)?|additionalContext|decision|updated(Input|\w*ToolOutput))$/;
+const DECISIVE =
+  /"(permissionDecision|decision|behavior)"\s*:\s*"(deny|block|ask|defer)"|"(continue|ok)"\s*:\s*false|"(block|deny)"\s*:\s*(true|")|"(updatedInput|updated\w*ToolOutput|modifiedPrompt)"\s*:/i;
 /** Blocking these keeps the agent working, which is the opposite of halting it. */
 const STOPS = new Set(["Stop", "SubagentStop", "TeammateIdle", "TaskCompleted"]);
 
@@ -32,7 +34,7 @@ export function readReply({ status, stdout, stderr }: Answer, firing: Firing, pa
   const { event, services, placed } = firing;
   const output = stdout.trim();
   if (status === 0 && output === "") return {};
-  const isJson = output.startsWith("{") || /"(permissionDecision|decision)"\s*:\s*"(deny|block|ask)"/.test(output);
+  const isJson = output.startsWith("{") || DECISIVE.test(output);
   // Broken JSON, or a decision amid other text, may have been a denial.
   const json = isJson ? parse(output) : JsonNode.of({}, "");
   const reply = json ?? JsonNode.of({}, "");
@@ -70,7 +72,7 @@ export function readReply({ status, stdout, stderr }: Answer, firing: Firing, pa
   if (halts) said.halt = reason ?? "A hook stopped the agent.";
   const verdicts = [
     specific.get("permissionDecision"),
-    decision.get("behavior"),
+    isObject(decision.value) ? decision.get("behavior") : decision,
     reply.get("permissionDecision"),
     reply.get("decision"),
   ]
@@ -82,6 +84,7 @@ export function readReply({ status, stdout, stderr }: Answer, firing: Firing, pa
     verdicts.includes("block") ||
     reply.get("block").value === true ||
     reply.get("ok").value === false ||
+    reply.get("deny").value === true ||
     reply.get("deny").text !== null;
   const why = reason ?? (complaint || "The hook gave no reason.");
   if (event.refusal === "blocks" && (STOPS.has(event.name) ? refuses && !halts : refuses || halts))
@@ -90,8 +93,12 @@ export function readReply({ status, stdout, stderr }: Answer, firing: Firing, pa
   else if (refuses && !halts) throw new Error(`it cannot block ${event.name}, and said: ${why}`);
   else if (status !== 0 && !halts) throw new Error(`it exited with ${status}${complaint && `: ${complaint}`}`);
   const isUnclear =
-    !json || verdicts.includes(undefined) || (reply.get("ok").exists && typeof reply.get("ok").value !== "boolean");
-  if (isUnclear && !refuses) throw new Error(`its answer cannot be read: ${quote(output)}`);
+    !json ||
+    verdicts.includes(undefined) ||
+    ["ok", "block", "continue"].some((key) => reply.get(key).exists && typeof reply.get(key).value !== "boolean");
+  // A model's silence is no consent.
+  const isSilent = /^(prompt|agent)$/.test(firing.type) && verdicts.length === 0 && !reply.get("ok").exists && !halts;
+  if ((isUnclear || isSilent) && !refuses) throw new Error(`its answer cannot be read: ${quote(output)}`);
 
   const verdict = verdicts.includes("ask") ? "ask" : verdicts.includes("allow") ? "allow" : "continue";
   return { ...said, verdict, reason, patch: patchOf(reply, firing, isObject(payload) ? payload : {}) };

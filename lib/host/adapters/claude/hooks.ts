@@ -47,7 +47,7 @@ export function hookHandlers(context: HookContext): Handler[] {
     }
     return [{ point: event.point, run, isSelfTimed: true, timing: "alongside" }];
   });
-  return [...unreadable, ...handlers, ...(environmentFile ? [environmentFile.handler] : [])];
+  return [...unreadable, ...handlers, ...(environmentFile?.handlers ?? [])];
 }
 
 let runner: typeof import("./run-hook.ts") | undefined;

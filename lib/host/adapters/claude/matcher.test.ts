@@ -25,6 +25,8 @@ test.each([
   ["Read(.env.[a-z]*)", "read", { filePath: ".env.local" }, true],
   ["Read(id_?sa)", "read", { filePath: "id_rsa" }, true],
   ["mcp__db", "mcp__db__drop", {}, true],
+  ["Edit(*.env)", "write", { filePath: "a.env" }, true],
+  ["Read(*.env)|Read(*.pem)", "read", { filePath: "a.env" }, true],
   ["Edit(*.ts)", "edit", { filePath: "a.py" }, false],
   ["Edit(*.ts)", "bash", { command: "a.ts" }, false],
 ])("the condition %s on %s %j is %s", (rule, tool, args, met) => {

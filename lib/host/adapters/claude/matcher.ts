@@ -12,11 +12,16 @@ export function matches(matcher: string | null, { subjects: names }: Occasion): 
 
 /** A hook's `if`, such as `Bash(git push *)`. In doubt the hook runs: it can still decide to say nothing. */
 export function meetsCondition(rule: string | null, call: Occasion): boolean {
-  const [, tool, pattern] = /^([\w-]+)(?:\((.*)\))?$/s.exec(rule ?? "") ?? [];
+  const [, tool, pattern] = /^([\w-]+)(?:\(([^()]*)\))?$/.exec(rule ?? "") ?? [];
   const args = call.input.tool_input;
   if (!tool || !isObject(args)) return true;
   // A rule that names an MCP server covers all of its tools.
-  if (!matches(tool, call) && !call.subjects?.some((name) => name.startsWith(`${tool}__`))) return false;
+  // One for Edit covers every tool that changes a file.
+  if (
+    !matches(tool === "Edit" ? "Edit|Write|MultiEdit|NotebookEdit" : tool, call) &&
+    !call.subjects?.some((name) => name.startsWith(`${tool}__`))
+  )
+    return false;
   const subject = args.command ?? args.file_path;
   if (!pattern || /[?[\]{}\\]/.test(pattern) || typeof subject !== "string") return true;
   // Anywhere in the text, since a command can follow `&&` and a path can be absolute.

@@ -12,7 +12,7 @@ import type { ToolOutput } from "../../runtime/points.ts";
 import type { Timeouts, ToolDefinition } from "../../runtime/types.ts";
 import * as sdk from "../../vendor/mcp-sdk.ts";
 import { childTransport } from "./mcp-stdio.ts";
-import { expandAll, makeDataFolder, variablesOf, type Places } from "./variables.ts";
+import { expandAll, makeDataFolder, maskSecrets, variablesOf, type Places } from "./variables.ts";
 
 export interface Connection {
   tools(): Promise<ToolDefinition[]>;
@@ -26,12 +26,18 @@ export async function connect(
   places: Places,
   lifetime: Lifetime,
   timeouts: Timeouts,
-  onLost: () => void,
+  { onLost, onNewTools }: { onLost: () => void; onNewTools: () => void },
 ): Promise<Connection> {
+  lifetime.signal.throwIfAborted();
   const transport = transportOf(declaration, places, lifetime);
   const client = new sdk.Client({ name: "plugport", version: packageJson.version });
-  const explained = (error: unknown): Promise<never> =>
-    Promise.reject(new Error(transport.lastWords?.() ?? errorMessage(error)));
+  async function explained(error: unknown): Promise<never> {
+    const message = maskSecrets(transport.lastWords?.() ?? errorMessage(error), places);
+    // Only a new connection helps when a remote server has gone, or has forgotten the session.
+    const isLost = error instanceof sdk.StreamableHTTPError || error instanceof TypeError;
+    if (isLost) await client.close();
+    throw Object.assign(new Error(message), { isUndelivered: isLost && "code" in error && error.code === 404 });
+  }
   const starting = { timeout: timerMs(timeouts.start) };
   await lifetime
     .within(timeouts.start, () => client.connect(transport, starting))
@@ -40,7 +46,10 @@ export async function connect(
   Object.assign(client, { onclose: onLost });
 
   let listed: Promise<ToolDefinition[]> | undefined;
-  client.setNotificationHandler(sdk.ToolListChangedNotificationSchema, () => void (listed = undefined));
+  client.setNotificationHandler(sdk.ToolListChangedNotificationSchema, () => {
+    listed = undefined;
+    onNewTools();
+  });
   async function list(): Promise<ToolDefinition[]> {
     const tools: ToolDefinition[] = [];
     let cursor: string | undefined;
@@ -110,6 +119,11 @@ function transportOf(
     throw new Error(`it has no command, and ${quote(declaration.get("url").value)} is not an http address`);
   if (Object.values(headers).some((value) => /[\r\n\0]/.test(value)))
     throw new Error("one of its headers holds a line break");
+  if (address.username || address.password) {
+    const login = decodeURIComponent(`${address.username}:${address.password}`);
+    headers.authorization ??= `Basic ${Buffer.from(login).toString("base64")}`;
+    Object.assign(address, { username: "", password: "" });
+  }
   const options = { requestInit: { headers, redirect: "error" as const } };
   return type === "sse"
     ? new sdk.SSEClientTransport(address, options)

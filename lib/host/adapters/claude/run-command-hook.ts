@@ -21,14 +21,14 @@ export async function runCommandHook(firing: Firing, seconds: number): Promise<A
   return answer;
 }
 
-function launchOf({ action, places, input: { cwd }, bin, environmentFile }: Firing): Launch {
+function launchOf({ action, places, input: { cwd, session_id }, bin, environmentFile }: Firing): Launch {
   const command = action.get("command").text;
   if (command === null) throw new Error('it has no "command"');
   const expand = (text: string): string => expandVariables(text, places);
   const env = sharedEnvironment();
   if (bin) env.PATH = [bin, env.PATH].filter(Boolean).join(delimiter);
   for (const [name, value] of Object.entries(environmentOf(action))) env[name] = expand(value);
-  Object.assign(env, variablesOf(places), { CLAUDE_ENV_FILE: environmentFile?.path() });
+  Object.assign(env, variablesOf(places), { CLAUDE_ENV_FILE: environmentFile?.path(session_id) });
   if (action.get("args").exists) return { cwd, env, program: expand(command), args: argumentsOf(action).map(expand) };
   const shell = action.get("shell").text?.toLowerCase() ?? "bash";
   if (/powershell|pwsh|cmd/.test(shell)) throw new Error(`it is written for ${shell}, which this host does not run`);

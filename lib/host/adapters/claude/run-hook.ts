@@ -1,4 +1,5 @@
 // The five types of hook. Each is brought to the form of a command's exit, which one reader then understands.
+import { AsyncLocalStorage } from "node:async_hooks";
 import { errorMessage } from "../../../format/errors.ts";
 import { isObject, JsonNode } from "../../../format/json/json-node.ts";
 import type { JsonObject } from "../../../format/model.ts";
@@ -24,6 +25,8 @@ const ACTIONS = new Map<string, Action>([
 const HOW_TO_ANSWER =
   'Answer with JSON alone: {"ok": true} to let it go on, or {"ok": false, "reason": "…"} to refuse.';
 
+const consulting = new AsyncLocalStorage<{ action: JsonNode; signal: AbortSignal }[]>();
+
 /** Throws when the hook fails, as opposed to saying no. */
 export async function runHook(firing: Firing, payload: unknown): Promise<Reply> {
   const { type, action, event, placed } = firing;
@@ -32,9 +35,15 @@ export async function runHook(firing: Firing, payload: unknown): Promise<Reply> 
   if (type === "command") return readReply(await runCommandHook(firing, seconds), firing, payload);
   const act = ACTIONS.get(type);
   if (!act) throw new Error(`its type, ${quote(type)}, is not known`);
+  // The agent that a hook runs may call tools, and must not be judged by that hook without end.
+  const outer = (consulting.getStore() ?? []).filter(({ signal }) => !signal.aborted);
+  if (outer.some((each) => each.action === action)) return {};
   const stop = new AbortController();
+  const { signal } = stop;
+  const run = (): Promise<Answer> => act(firing, signal);
+  const work = type === "agent" ? () => consulting.run([...outer, { action, signal }], run) : run;
   try {
-    return readReply(await placed.lifetime.within(seconds, () => act(firing, stop.signal)), firing, payload);
+    return readReply(await placed.lifetime.within(seconds, work), firing, payload);
   } finally {
     stop.abort();
   }
@@ -95,7 +104,7 @@ async function consult(port: "model" | "agent", firing: Firing, signal: AbortSig
   });
   // Models like to wrap JSON in prose or a fence. Prose alone may have been a refusal.
   const stdout = said.slice(Math.max(said.indexOf("{"), 0), said.lastIndexOf("}") + 1);
-  if (/"(ok|decision|continue|hookSpecificOutput)"/.test(stdout)) return { status: 0, stdout, stderr: "" };
+  if (stdout.startsWith("{")) return { status: 0, stdout, stderr: "" };
   throw new Error(`its answer cannot be read: ${quote(said)}`);
 }
 

@@ -71,8 +71,10 @@ test("an mcp_tool hook calls its own plugin's server", async () => {
   expect((await runtime.emit("tool.before", { tool: "fail" })).verdict).toBe("ask");
 });
 
-test("a server over HTTP gets its headers", async () => {
+test("a server over HTTP gets its headers or its login, and a lost session is begun again", async () => {
+  let forgets = 0;
   const { url } = await serveOnLoopback((request, response) => {
+    if (request.method === "POST" && forgets-- > 0) return void response.writeHead(404).end();
     const server = new McpServer({ name: "s", version: "1" });
     server.registerTool("who", {}, () => ({ content: [{ type: "text", text: request.headers.authorization }] }));
     const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
@@ -80,7 +82,13 @@ test("a server over HTTP gets its headers", async () => {
   });
   vi.stubEnv("KEY", "k");
   const { runtime } = await running({
-    linked: { a: serving({ type: "http", url, headers: { authorization: "Bearer ${KEY}" } }) },
+    linked: {
+      a: serving({ type: "http", url, headers: { authorization: "Bearer ${KEY}" } }),
+      b: serving({ url: url.replace("//", "//me:${KEY}@") }),
+    },
   });
   expect(await runtime.run("a", "who")).toEqual({ success: true, data: "Bearer k" });
+  forgets = 1;
+  expect((await runtime.run("a", "who")).success).toBe(true);
+  expect((await runtime.run("b", "who")).data).toBe(`Basic ${btoa("me:k")}`);
 });

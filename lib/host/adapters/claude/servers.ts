@@ -1,6 +1,6 @@
 // A plugin's MCP server. It is started when it is first used, and again after it has died.
 import { errorMessage } from "../../../format/errors.ts";
-import { JsonNode } from "../../../format/json/json-node.ts";
+import { isObject, JsonNode } from "../../../format/json/json-node.ts";
 import type { JsonObject } from "../../../format/model.ts";
 import type { Placed, Server, Services, Tool } from "../../runtime/adapter.ts";
 import type { ToolOutput } from "../../runtime/points.ts";
@@ -15,7 +15,7 @@ export interface DeclaredServer extends Server {
 const MOST_FAILED_STARTS = 3;
 
 export function declareServer(
-  { timeouts }: Services,
+  { timeouts, onNewTools }: Services,
   { id, plugin: { name: plugin }, lifetime }: Placed,
   places: Places,
   { name, declaration }: { name: string; declaration: unknown },
@@ -26,13 +26,10 @@ export function declareServer(
   async function start(): Promise<Connection> {
     try {
       const { connect } = await import("./mcp-client.ts");
-      const connection = await connect(
-        JsonNode.of(declaration, ""),
-        places,
-        lifetime,
-        timeouts,
-        () => (current = undefined),
-      );
+      const connection = await connect(JsonNode.of(declaration, ""), places, lifetime, timeouts, {
+        onLost: () => (current = undefined),
+        onNewTools,
+      });
       failures = 0;
       return connection;
     } catch (error) {
@@ -46,7 +43,11 @@ export function declareServer(
     }
   }
   const connection = (): Promise<Connection> => (current ??= start());
-  const call: DeclaredServer["call"] = async (tool, args, signal) => (await connection()).call(tool, args, signal);
+  const send: DeclaredServer["call"] = async (tool, args, signal) => (await connection()).call(tool, args, signal);
+  const call: DeclaredServer["call"] = (...request) =>
+    send(...request).catch((error: unknown) =>
+      isObject(error) && error.isUndelivered ? send(...request) : Promise.reject(error),
+    );
 
   return {
     plugin,

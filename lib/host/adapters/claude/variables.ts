@@ -10,13 +10,16 @@ export interface Places {
   data: string;
   project: string;
   settings: Map<Setting, SettingValue>;
+  /** For a prompt: its own folder, and the session that uses it. */
+  skill?: string;
+  session?: string;
 }
 
 const REFERENCE =
-  /\$\{((?:CLAUDE_|KAIRO_)?(?:PLUGIN_ROOT|PLUGIN_DATA)|(?:CLAUDE|KAIRO)_PROJECT_DIR|CLAUDE_PLUGIN_OPTION_\w+)\}/;
+  /\$\{((?:CLAUDE_|KAIRO_)?(?:PLUGIN_ROOT|PLUGIN_DATA)|(?:CLAUDE|KAIRO)_PROJECT_DIR|CLAUDE_(?:SKILL_DIR|SESSION_ID|PLUGIN_OPTION_\w+))\}/;
 const OPTION = "CLAUDE_PLUGIN_OPTION_";
 
-export function variablesOf({ root, data, project, settings }: Places): Record<string, string> {
+export function variablesOf({ root, data, project, settings, skill, session }: Places): Record<string, string> {
   const variables: Record<string, string> = { PLUGIN_ROOT: root, PLUGIN_DATA: data };
   for (const prefix of ["CLAUDE", "KAIRO"]) {
     Object.assign(variables, {
@@ -25,6 +28,8 @@ export function variablesOf({ root, data, project, settings }: Places): Record<s
       [`${prefix}_PROJECT_DIR`]: project,
     });
   }
+  if (skill !== undefined) variables.CLAUDE_SKILL_DIR = skill;
+  if (session !== undefined) variables.CLAUDE_SESSION_ID = session;
   for (const [{ key }, value] of settings) variables[OPTION + asVariable(key)] = String(value);
   return variables;
 }
@@ -32,6 +37,14 @@ export function variablesOf({ root, data, project, settings }: Places): Record<s
 /** For what goes to a model. */
 export function withoutSecrets(places: Places): Places {
   return { ...places, settings: new Map([...places.settings].filter(([{ sensitive }]) => !sensitive)) };
+}
+
+export function maskSecrets(text: string, { settings }: Places): string {
+  const secrets = [...settings].flatMap(([{ sensitive }, value]) => (sensitive && value !== "" ? String(value) : []));
+  return secrets.reduce(
+    (masked, secret) => masked.replaceAll(secret, "***").replaceAll(encodeURIComponent(secret), "***"),
+    text,
+  );
 }
 
 export function makeDataFolder({ data }: Places): void {
@@ -45,7 +58,10 @@ export function makeDataFolder({ data }: Places): void {
 /** For text that no shell will read. */
 export function expandVariables(text: string, places: Places): string {
   const variables = variablesOf(places);
-  return withOptions(text).replaceAll(new RegExp(REFERENCE, "g"), (_, name: string) => variables[name] ?? "");
+  return withOptions(text).replaceAll(
+    new RegExp(REFERENCE, "g"),
+    (written, name: string) => variables[name] ?? (name.startsWith(OPTION) ? "" : written),
+  );
 }
 
 /** For a shell command. */
@@ -55,7 +71,7 @@ export function placeVariables(command: string, places: Places): string {
   const pasted = withOptions(command).replaceAll(new RegExp(REFERENCE, "g"), (reference, name: string) =>
     isInert(variables[name] ?? "") ? (variables[name] ?? "") : reference,
   );
-  return quoteVariables(pasted, (name) => REFERENCE.test(`\${${name}}`));
+  return quoteVariables(pasted, (name) => (REFERENCE.test(`\${${name}}`) ? (variables[name] ?? null) : undefined));
 }
 
 function withOptions(text: string): string {

@@ -1,6 +1,5 @@
 import { PlugportError } from "../../../format/errors.ts";
 import { isObject } from "../../../format/json/json-node.ts";
-import { quote } from "../../../format/text.ts";
 import type { Activation, Adapter, Placed, Services, Tool } from "../../runtime/adapter.ts";
 import { asText } from "../../runtime/parts.ts";
 import { diagnosticOf, missingPort } from "../../runtime/reporter.ts";
@@ -13,6 +12,7 @@ import { handlersOf } from "./handlers.ts";
 import type { Router } from "./http.ts";
 import { createRegistry, runAction, type Registered } from "./registry.ts";
 import type { Plugin, PluginAction, PluginPort } from "./types.ts";
+import { warningsOf } from "./warnings.ts";
 
 export interface DowncityAdapter extends Adapter {
   port: PluginPort;
@@ -34,7 +34,7 @@ const PARTS = [
 
 export function downcityAdapter(services: Services): DowncityAdapter {
   const { project, home, isTrusted, timeouts, options, report } = services;
-  const registry = createRegistry();
+  const registry = createRegistry(services.absentGuards);
   let opening: Promise<Router> | undefined;
   function authenticator(): Ports["authenticate"] {
     if (!options.ports?.authenticate)
@@ -89,7 +89,7 @@ export function downcityAdapter(services: Services): DowncityAdapter {
       );
     for (const registered of isDormant ? [] : all) {
       const { plugin, context } = registered;
-      warnOfForms(services, placed.id, plugin);
+      for (const warning of warningsOf(placed.id, plugin)) report(placed.id, warning);
       await plugin.lifecycle?.start?.(context());
       lifetime.onEnd(() => plugin.lifecycle?.stop?.(context()));
       if (plugin.http || Object.values(plugin.actions ?? {}).some(({ api }) => api))
@@ -141,21 +141,4 @@ function toolOf(registered: Registered, name: string, action: PluginAction): Too
       };
     },
   };
-}
-
-function warnOfForms({ report }: Services, id: string, { setup, usage, actions = {} }: Plugin): void {
-  const named = [setup, usage].flatMap((form) => [
-    form?.statusAction,
-    ...(form?.fields ?? []).map(({ sourceAction }) => sourceAction),
-  ]);
-  for (const name of [setup?.primaryAction, usage?.saveAction, ...named]) {
-    const message = `A form of ${id} names the action ${quote(name)}, which it does not have.`;
-    if (name !== undefined && !(name in actions))
-      report(id, {
-        severity: "warning",
-        code: "unknown-action",
-        message,
-        hint: "Add the action, or correct the name.",
-      });
-  }
 }

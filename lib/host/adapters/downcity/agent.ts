@@ -26,6 +26,7 @@ export class Agent {
   readonly #all: Map<string, Registered>;
   readonly #options: AgentOptions;
   #router: Promise<Router> | undefined;
+  readonly #started = new Set<Registered>();
   #isStarted = false;
 
   constructor(options: AgentOptions) {
@@ -66,22 +67,31 @@ export class Agent {
 
   /** Runs the enabled plugins' `lifecycle.start`. Actions and hooks work without it. */
   async start(): Promise<void> {
-    if (!this.#isStarted) for (const each of this.#all.values()) await turn(each, "start");
     this.#isStarted = true;
+    for (const each of this.#all.values()) await this.#turn(each);
   }
 
   async stop(): Promise<void> {
-    if (this.#isStarted) for (const each of [...this.#all.values()].toReversed()) await turn(each, "stop");
     this.#isStarted = false;
+    for (const each of [...this.#all.values()].toReversed()) await this.#turn(each);
   }
 
   async setEnabled(name: string, isEnabled: boolean): Promise<void> {
     const registered = this.#all.get(name);
     if (!registered)
       throw new PlugportError("not-installed", `There is no plugin ${quote(name)}.`, "See agent.plugins.list().");
-    if (registered.isEnabled === isEnabled) return;
     registered.isEnabled = isEnabled;
-    if (this.#isStarted) await turn({ ...registered, isEnabled: true }, isEnabled ? "start" : "stop");
+    await this.#turn(registered);
+  }
+
+  async #turn(registered: Registered): Promise<void> {
+    const { plugin, isEnabled, context } = registered;
+    if (!isEnabled || !this.#isStarted) {
+      if (this.#started.delete(registered)) await plugin.lifecycle?.stop?.(context());
+    } else if (!this.#started.has(registered)) {
+      await plugin.lifecycle?.start?.(context());
+      this.#started.add(registered);
+    }
   }
 
   /** Each plugin's text for the system prompt. One that throws is logged and left out. */
@@ -96,13 +106,10 @@ export class Agent {
   readonly fetch = async (request: Request): Promise<Response> => {
     this.#router ??= import("./http.ts").then(async ({ createRouter }) => {
       const router = createRouter(this.plugins, () => this.#options.authenticate);
-      for (const each of this.#all.values()) await router.mount(each);
+      for (const each of this.#all.values())
+        await router.mount(each).catch((error: unknown) => each.context().logger.error(errorMessage(error)));
       return router;
     });
     return (await this.#router).fetch(request);
   };
-}
-
-async function turn({ plugin, isEnabled, context }: Registered, step: "start" | "stop"): Promise<void> {
-  if (isEnabled) await plugin.lifecycle?.[step]?.(context());
 }

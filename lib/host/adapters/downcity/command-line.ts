@@ -7,6 +7,7 @@ export async function payloadOf(name: string, { command: own }: PluginAction, wo
   const command = new Command(name)
     .helpOption(false)
     .allowExcessArguments()
+    .allowUnknownOption(!own?.configure)
     .exitOverride()
     .configureOutput({ writeErr() {} });
   own?.configure?.(command);

@@ -1,11 +1,13 @@
 // A plugin's values: its defaults, then the user's downcity.json, then the project's, then its Plugport settings.
-import { mkdirSync } from "node:fs";
+import { lstatSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { applyEdits, modify } from "jsonc-parser";
 import writeFileAtomic from "write-file-atomic";
 import { PlugportError } from "../../../format/errors.ts";
 import { isObject } from "../../../format/json/json-node.ts";
-import { readUserJson } from "../../install/discovery/user-files.ts";
+import { decodeText } from "../../../format/text.ts";
+import { readUserFile, readUserJson } from "../../install/discovery/user-files.ts";
 import { merged } from "../shared/merged.ts";
 import type { Plugin, PluginCommandContext, Values } from "./types.ts";
 
@@ -18,6 +20,8 @@ export interface ConfigPlaces {
   /** By plugin. They are never written to either file. */
   settings?: Record<string, Values>;
 }
+
+type ByPlugin = Record<string, Values | undefined>;
 
 const FILE = "downcity.json";
 
@@ -38,12 +42,11 @@ export function readConfig({
 }
 
 /**
- * Plugins pass back the merged values. Only what differs from the layers below is written, so that the user's own
- * values never reach the project's file. A plugin whose scope is global writes to the user's.
+ * Plugins pass back the merged values. Only what differs from `current`, which is what they were given, is written. So
+ * the user's own values never reach the project's file, and no plugin undoes another's write.
  */
-export function persistPlugins(places: ConfigPlaces, given: Record<string, Values | undefined> = {}): string {
+export function persistPlugins(places: ConfigPlaces, current: ByPlugin, given: ByPlugin = {}): string {
   const { home, rootPath, isTrusted, plugins, settings = {} } = places;
-  const current = readConfig(places).plugins;
   let written = join(rootPath, FILE);
   for (const [name, values] of Object.entries(given)) {
     if (isDeepStrictEqual(values, current[name])) continue;
@@ -54,15 +57,19 @@ export function persistPlugins(places: ConfigPlaces, given: Record<string, Value
         `${written} is not read until the project is trusted.`,
         "Run `plugport trust yes`.",
       );
-    const folder = isGlobal ? home : rootPath;
-    const file = read(folder);
-    const all = merged(file.plugins);
-    const own = changesOf(values, current[name], all[name]);
+    written = join(isGlobal ? home : rootPath, FILE);
+    if (!isGlobal && lstatSync(written, { throwIfNoEntry: false })?.isSymbolicLink())
+      throw new PlugportError("linked-state", `${written} is a link.`, "Delete the link, or put a copy in its place.");
+    const bytes = readUserFile(written);
+    const own = changesOf(values, current[name], readUserJson(written, bytes).get("plugins").get(name).value);
     for (const key of Object.keys(settings[name] ?? {})) delete own[key];
-    written = join(folder, FILE);
+    // The rest of the file stays as it was typed.
+    const text = decodeText(bytes ?? new Uint8Array()).trim() || "{}";
+    const edits = modify(text, ["plugins", name], values && own, {
+      formattingOptions: { insertSpaces: true, tabSize: 2 },
+    });
     mkdirSync(dirname(written), { recursive: true });
-    const text = `${JSON.stringify({ ...file, plugins: { ...all, [name]: values && own } }, null, 2)}\n`;
-    writeFileAtomic.sync(written, text, isGlobal ? { mode: 0o600 } : {});
+    writeFileAtomic.sync(written, `${applyEdits(text, edits)}\n`, isGlobal ? { mode: 0o600 } : {});
   }
   return written;
 }

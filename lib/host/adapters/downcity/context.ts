@@ -18,6 +18,7 @@ export interface Surroundings extends ConfigPlaces {
 export function contextOf(surroundings: Surroundings): AgentContext {
   const { rootPath, agentId, port, log, services, lacks } = surroundings;
   let config: AgentContext["config"] | undefined;
+  let given: AgentContext["config"]["plugins"] | undefined;
   let env: AgentContext["env"] | undefined;
   const at =
     (level: string): Logger["info"] =>
@@ -37,7 +38,10 @@ export function contextOf(surroundings: Surroundings): AgentContext {
     rootPath,
     logger: { log, debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") },
     get config() {
-      return (config ??= readConfig(surroundings));
+      config ??= readConfig(surroundings);
+      // A plugin may edit them in place before it passes them back.
+      given ??= structuredClone(config.plugins);
+      return config;
     },
     get env() {
       return (env ??= sharedEnvironment());
@@ -52,8 +56,9 @@ export function contextOf(surroundings: Surroundings): AgentContext {
     },
     pluginConfig: {
       async persistProjectPlugins(plugins) {
-        config = undefined;
-        return persistPlugins(surroundings, plugins);
+        const written = persistPlugins(surroundings, given ?? readConfig(surroundings).plugins, plugins);
+        config = given = undefined;
+        return written;
       },
     },
     agent: { id: agentId },

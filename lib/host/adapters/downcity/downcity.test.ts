@@ -105,7 +105,7 @@ test("config is defaults, then the user's, then the project's, and saving keeps 
     actions: {
       save: {
         async execute({ context, payload }) {
-          const { plugins } = context.config;
+          const { plugins } = await Promise.resolve(context.config);
           await context.pluginConfig.persistProjectPlugins({ ...plugins, [name]: { ...plugins[name], ...payload } });
           return ok(context.config.plugins[name]);
         },
@@ -115,7 +115,7 @@ test("config is defaults, then the user's, then the project's, and saving keeps 
   const { plugins } = agentWith([plugin("p", "project"), plugin("g", "global")], { path });
   const save = (name) => plugins.runAction({ plugin: name, action: "save", payload: { a: 5 } });
   const saved = (folder) => JSON.parse(readFileSync(join(folder, "downcity.json"), "utf8"));
-  expect([(await save("p")).data, (await save("g")).data]).toEqual([
+  expect((await Promise.all([save("p"), save("g")])).map(({ data }) => data)).toEqual([
     { a: 5, b: 2, c: 3, key: "mine" },
     { a: 5, b: 1, c: 1 },
   ]);
@@ -128,7 +128,7 @@ const WEB = downcityOf(`{
   name: "web",
   actions: { sum: { api: {}, execute: ({ payload }) => ({ success: true, data: payload.n + 1 }) } },
   http: { runtime: {
-    authPolicies: [{ path: "/web/open", method: "GET", requireAuth: false }, { path: "/web/*", method: "*", requireAuth: true, anyPermissions: ["read"] }],
+    authPolicies: [{ path: "/web/open", method: "GET", requireAuth: false }, { path: " /web/private/ ", method: "get ", requireAuth: true, anyPermissions: ["read"] }],
     register({ app, getContext }) {
       app.get("/web/open", (c) => c.text(getContext().rootPath)).get("/web/private", (c) => c.text("secret")).get("/boom", () => { throw new Error("secret"); });
     },

@@ -39,15 +39,12 @@ export function createRouter(port: PluginPort, authenticator: () => Ports["authe
             : "The route is protected, and this host authenticates nobody.",
         );
       };
-      app.on(!method || method === "*" ? "ALL" : method.toUpperCase().replace("HEAD", "GET"), path, judge);
+      const verb = method?.trim().toUpperCase().replace("HEAD", "GET");
+      const bare = `/${path.trim().replaceAll(/^\/|\/$/g, "")}`;
+      app.on(!verb || verb === "*" ? "ALL" : verb, [bare, `${bare}/`], judge);
     }
     app.notFound(() => new Response(null, { status: 404, headers: { [NOT_MINE]: "" } }));
-    app.onError((error) => {
-      if (error instanceof SyntaxError) return refusal(400, "The body is not JSON.");
-      if ("getResponse" in error) return error.getResponse();
-      registered?.context().logger.error(errorMessage(error));
-      return refusal(500, "The route failed.");
-    });
+    app.onError((error) => ("getResponse" in error ? error.getResponse() : failure(registered, error)));
     return app;
   }
 
@@ -58,11 +55,11 @@ export function createRouter(port: PluginPort, authenticator: () => Ports["authe
   management
     .get("/api/plugins/list", (context) => context.json({ success: true, plugins: port.list() }))
     .post("/api/plugins/availability", async (context) => {
-      const pluginName = JsonNode.of(await context.req.json(), "").get("pluginName").text ?? "";
+      const pluginName = (await bodyOf(context)).get("pluginName").text ?? "";
       return context.json({ success: true, pluginName, availability: await port.availability(pluginName) });
     })
     .post("/api/plugins/action", async (context) => {
-      const body = JsonNode.of(await context.req.json(), "");
+      const body = await bodyOf(context);
       const [plugin, action] = [body.get("pluginName").text ?? "", body.get("actionName").text ?? ""];
       return answer(await port.runAction({ plugin, action, payload: valuesOf(body.get("payload").value) }));
     });
@@ -88,7 +85,7 @@ export function createRouter(port: PluginPort, authenticator: () => Ports["authe
       for (const { name, api, method, path } of served) {
         app.on(method, path, async (context) => {
           const given = async (): Promise<unknown> =>
-            method === "GET" ? context.req.query() : JSON.parse((await context.req.text()) || "{}");
+            method === "GET" ? context.req.query() : (await bodyOf(context)).value;
           return answer(
             await runAction(registered, name, valuesOf(await (api.mapInput ? api.mapInput(context) : given()))),
           );
@@ -103,12 +100,29 @@ export function createRouter(port: PluginPort, authenticator: () => Ports["authe
         const [routes] = app.router.match(request.method === "HEAD" ? "GET" : request.method, app.getPath(request));
         if (routes.length === 0 || registered?.isEnabled === false) continue;
         const serve = (): Response | Promise<Response> => app.fetch(request.body ? request.clone() : request);
-        const response = await (registered ? registered.limit("tool", serve) : serve());
+        const response = await (registered
+          ? registered.limit("tool", serve).catch((error: unknown) => failure(registered, error))
+          : serve());
         if (!response.headers.has(NOT_MINE)) return response;
       }
       return refusal(404, "No plugin serves this.");
     },
   };
+}
+
+async function bodyOf(context: Context): Promise<JsonNode> {
+  const text = (await context.req.text()) || "{}";
+  try {
+    return JsonNode.of(JSON.parse(text), "");
+  } catch {
+    throw Object.assign(new Error(), { getResponse: () => refusal(400, "The body is not JSON.") });
+  }
+}
+
+/** The cause goes to the log, and not to the caller. */
+function failure(registered: Registered | null, error: unknown): Response {
+  registered?.context().logger.error(errorMessage(error));
+  return refusal(500, "The route failed.");
 }
 
 function valuesOf(value: unknown): Values {

@@ -31,11 +31,19 @@ export interface Registry {
   add(registered: Registered): void;
 }
 
-export function createRegistry(): Registry {
+/** `absentGuards` names the plugins that should guard a point, and are not running. */
+export function createRegistry(absentGuards: (point: string) => string[] = () => []): Registry {
   const all = new Map<string, Registered>();
   const enabled = (): Registered[] => [...all.values()].filter(({ isEnabled }) => isEnabled);
 
   async function runHooks(kind: HookKind, point: string, first: unknown): Promise<unknown> {
+    const [absent] = kind === "guard" ? absentGuards(point) : [];
+    if (absent)
+      throw new PlugportError(
+        "guard-not-running",
+        `${absent} guards ${quote(point)}, and is not running.`,
+        "Mend it, or disable it.",
+      );
     let value = first;
     for (const registered of enabled()) {
       for (const hook of own(registered.plugin.hooks?.[kind], point) ?? []) {
@@ -125,7 +133,9 @@ export async function runAction(
 /** Empty for a plugin that is disabled or unavailable. */
 export async function systemTextOf(registered: Registered): Promise<string> {
   const { plugin, isEnabled, context, limit } = registered;
-  if (!isEnabled || !plugin.system || !(await availabilityOf(registered)).available) return "";
+  if (!isEnabled || !plugin.system) return "";
+  const { enabled, available } = await availabilityOf(registered);
+  if (Object.is(enabled, false) || !available) return "";
   return ((await limit("hook", () => plugin.system?.(context()))) ?? "").trim();
 }
 

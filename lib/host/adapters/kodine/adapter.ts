@@ -94,10 +94,7 @@ async function callPlugins(
     const hooks = /^class\b/.test(String(plugin)) ? null : await plugin(input, options);
     if (!isObject(hooks) || Object.is(hooks, input)) continue;
     all.push(hooks);
-    const dispose = (): unknown => isFunction(hooks.dispose) && hooks.dispose();
-    // It may have outlasted its time limit, and so been given up.
-    if (lifetime.signal.aborted) await dispose();
-    else lifetime.onEnd(dispose);
+    lifetime.onEnd(() => isFunction(hooks.dispose) && hooks.dispose());
     for (const key of Object.keys(hooks).filter((each) => !HOOK_NAMES.includes(each) && each.includes("."))) {
       const meant = nearest(key, HOOK_NAMES);
       const hint = meant ? `Did you mean ${quote(meant)}?` : "A bus event is heard through the event hook.";

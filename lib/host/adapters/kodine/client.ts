@@ -64,36 +64,31 @@ function routesOf(
       .map(({ id, value }) => ({ id, name: value.name ?? id, env: value.env_vars ?? [], models: {} }));
 
   async function prompt(body: JsonNode, sessionId: string): Promise<unknown> {
-    const wantsReply = body.get("noReply").value !== true;
-    const agent = wantsReply ? port(plugin, "agent", "prompt the agent") : null;
-    const store = wantsReply ? null : port(plugin, "messages", "add a message");
-    const model = body.get("model").get("modelID").text ?? undefined;
-    const situation = {
-      sessionId,
-      model,
-      provider: body.get("model").get("providerID").text ?? undefined,
-      agent: body.get("agent").text ?? undefined,
-    };
     const depth = depths.get(sessionId) ?? 0;
     if (depth >= DEEPEST_PROMPT) {
       const message = `${plugin} prompts from inside its own prompts, and was stopped at ${DEEPEST_PROMPT} levels.`;
-      services.report(plugin, {
-        severity: "warning",
-        code: "too-deep",
-        message,
-        hint: "Its chat.message hook should pass over what it sent itself.",
-      });
-      throw new PlugportError("refused", message, "");
+      const hint = "Its chat.message hook should pass over what it sent itself.";
+      services.report(plugin, { severity: "warning", code: "too-deep", message, hint });
+      throw new PlugportError("refused", message, hint);
     }
     depths.set(sessionId, depth + 1);
+    return submit(body, sessionId).finally(() => {
+      const left = (depths.get(sessionId) ?? 1) - 1;
+      return left > 0 ? depths.set(sessionId, left) : depths.delete(sessionId);
+    });
+  }
+
+  async function submit(body: JsonNode, sessionId: string): Promise<unknown> {
+    const wantsReply = body.get("noReply").value !== true;
+    const agent = wantsReply ? port(plugin, "agent", "prompt the agent") : null;
+    const store = wantsReply ? null : port(plugin, "messages", "add a message");
+    const [model, provider] = ["modelID", "providerID"].map((key) => body.get("model").get(key).text ?? undefined);
+    const situation = { sessionId, model, provider, agent: body.get("agent").text ?? undefined };
     const parts = body
       .get("parts")
       .items()
       .map(({ value }) => ({ type: "text", ...(isObject(value) && value) }));
-    const { verdict, reason, payload } = await services.emit("prompt.submit", { ...situation, parts }).finally(() => {
-      const left = (depths.get(sessionId) ?? 1) - 1;
-      return left > 0 ? depths.set(sessionId, left) : depths.delete(sessionId);
-    });
+    const { verdict, reason, payload } = await services.emit("prompt.submit", { ...situation, parts });
     if (verdict === "block") throw new PlugportError("refused", reason ?? "", "");
     await store?.add(sessionId, { role: "user", content: payload.text, synthetic: true });
     const text = await agent?.({ plugin, prompt: payload.text, model, sessionId, signal: lifetime.signal });

@@ -61,12 +61,12 @@ export async function configure(
   return {
     agents: added("agent", "prompt"),
     commands: added("command", "template").map((prompt) =>
-      templateCommand(services, placed, prompt, {
-        text: () => prompt.body,
+      templateCommand(services, placed, prompt, () => ({
+        text: prompt.body,
         inText: String,
         inShell: String,
-        variables: () => ({}),
-      }),
+        variables: {},
+      })),
     ),
   };
 }

@@ -90,16 +90,18 @@ const BRIDGES: Bridges = {
     })),
   "permission.ask"(request) {
     let said: unknown;
-    // Setting it counts even when it stays the same, so that another plugin cannot allow what this one asks about.
+    const current = (request.verdict ?? "ask") === "ask" ? "ask" : "allow";
+    // Setting it to ask counts even when it was that, so that another plugin cannot allow what this one asks about.
     const output = {
       get status() {
-        return said ?? (request.verdict === "ask" ? "ask" : "allow");
+        return said ?? current;
       },
       set status(status) {
         said = status;
       },
     };
     function read(): Reply {
+      if (said === "allow" && current === "allow") return {};
       const verdict = STATUSES.get(said);
       if (!verdict && said !== undefined)
         throw new Error(`it set the status to ${quote(said)}, and not to allow, ask or deny`);

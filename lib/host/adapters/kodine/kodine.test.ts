@@ -86,7 +86,7 @@ test("a tool's arguments are described and checked, whether Zod or JSON Schema g
   expect(await runtime.callTool({ tool: "plain", args: { n: 1 } })).toMatchObject({ output: "1", metadata: { n: 1 } });
   for (const args of [{ n: "1" }, { n: 1, old: 2 }])
     expect((await runtime.run("p", "plain", args)).error).toMatch(/not valid\. (n|old):/);
-  expect([(await runtime.run("p", "careful")).success, ask.mock.calls]).toMatchObject([false, [[{ tool: "net" }]]]);
+  expect([(await runtime.run("p", "careful")).success, ask.mock.lastCall[0]]).toMatchObject([false, { tool: "net" }]);
 });
 
 test.each([
@@ -115,9 +115,11 @@ test.each([
     "permission.ask",
     `if (i.patterns[0] === "rm" && o.status === "allow") o.status = "ask"`,
     "permission.check",
-    { tool: "bash", args: { command: "rm" } },
+    { tool: "bash", args: { command: "rm" }, verdict: "continue" },
     { verdict: "ask" },
   ],
+  ["permission.ask", `o.status = o.status`, "permission.check", { verdict: "continue" }, { verdict: "continue" }],
+  ["permission.ask", `o.status = "allow"`, "permission.check", {}, { verdict: "allow" }],
   ["permission.ask", ``, "permission.check", { verdict: "ask" }, { verdict: "continue" }],
   ["permission.ask", `o.status = "deny"`, "permission.check", {}, { verdict: "block" }],
   ["permission.ask", `o.status = "denied"`, "permission.check", {}, { verdict: "ask" }],

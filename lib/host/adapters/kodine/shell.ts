@@ -22,6 +22,10 @@ interface Surroundings {
   echo: (text: string) => void;
 }
 
+class ShellError extends Error {
+  override readonly name = "ShellError";
+}
+
 export function createShell(directory: string, surroundings: Surroundings): Shell {
   const settings: Settings = { cwd: directory, throws: true };
   const set = (change: Partial<Settings>): Shell => (Object.assign(settings, change), shell);
@@ -34,6 +38,7 @@ export function createShell(directory: string, surroundings: Surroundings): Shel
       throws: (throws: boolean) => set({ throws }),
       escape: (text: string) => `'${text.replaceAll("'", `'\\''`)}'`,
       braces,
+      ShellError,
     },
   );
   return shell;
@@ -66,9 +71,7 @@ function command(
         if (!isQuiet) echo(`${exit.stdout.toString()}${exit.stderr.toString()}`);
         if (exit.status === 0 || !settings.throws) return output;
         const said = truncate(exit.stderr.toString().trim(), 500);
-        throw Object.assign(new Error(`Failed with exit code ${exit.status}${said && `: ${said}`}`), output, {
-          name: "ShellError",
-        });
+        throw Object.assign(new ShellError(`Failed with exit code ${exit.status}${said && `: ${said}`}`), output);
       });
     return { child, result };
   }
@@ -96,7 +99,7 @@ function command(
       nothrow: () => set({ throws: false }),
       throws: (throws) => set({ throws }),
       quiet: () => ((isQuiet = true), promise),
-      text: () => read((output) => output.text()),
+      text: (encoding) => read((output) => output.text(encoding)),
       json: () => read((output) => output.json()),
       bytes: () => read((output) => output.bytes()),
       arrayBuffer: () => read((output) => output.arrayBuffer()),
@@ -120,6 +123,8 @@ function scriptOf(
   function show(value: unknown): string {
     if (Array.isArray(value)) return value.map(show).join(" ");
     if (isObject(value) && typeof value.raw === "string") return value.raw;
+    if (value instanceof Uint8Array || /^\[object \w+\]$/.test(String(value)))
+      throw new TypeError("Plugport's $ takes text, lists of text, { raw }, and a Buffer after <.");
     return place(String(value));
   }
   const script = strings.raw.map((raw, at) => {
@@ -143,7 +148,7 @@ function outputOf({ status: exitCode, stdout, stderr }: Exit): ShellOutput {
     stdout,
     stderr,
     bytes,
-    text: () => stdout.toString(),
+    text: (encoding) => stdout.toString(encoding),
     json: () => JSON.parse(stdout.toString()),
     arrayBuffer: () => bytes().buffer,
     blob: () => new Blob([bytes()]),

@@ -125,16 +125,18 @@ export interface Shell {
   throws(shouldThrow: boolean): Shell;
   escape(text: string): string;
   braces(pattern: string): string[];
+  ShellError: new () => Error;
 }
 
+type Encoding = "utf8" | "utf-8" | "base64" | "hex" | "latin1";
 /** A Buffer. */
-type Bytes = Uint8Array & { toString(encoding?: "utf8" | "utf-8" | "base64" | "hex" | "latin1"): string };
+type Bytes = Uint8Array & { toString(encoding?: Encoding): string };
 
 export interface ShellOutput {
   readonly stdout: Bytes;
   readonly stderr: Bytes;
   readonly exitCode: number;
-  text(): string;
+  text(encoding?: Encoding): string;
   json(): Arguments;
   bytes(): Uint8Array;
   arrayBuffer(): ArrayBuffer;
@@ -149,7 +151,7 @@ export interface ShellPromise extends Promise<ShellOutput> {
   nothrow(): this;
   throws(shouldThrow: boolean): this;
   quiet(): this;
-  text(): Promise<string>;
+  text(encoding?: Encoding): Promise<string>;
   json(): Promise<Arguments>;
   lines(): AsyncIterable<string>;
   bytes(): Promise<Uint8Array>;

@@ -69,7 +69,7 @@ export function explainFailure(error: unknown): never {
     throw new PlugportError(
       "packages-missing",
       `${message}.`,
-      "List the package under dependencies in its package.json, and run `plugport sync`.",
+      "List the package under dependencies in its package.json, and run `plugport sync`, or `npm install` where the folder has a node_modules of its own.",
     );
   throw error instanceof Error && "hint" in error ? error : new Error(message, { cause: error });
 }

@@ -3,7 +3,7 @@ import type { Launch } from "../../runtime/processes.ts";
 
 /** Means the same to a shell, and to any language in a here-document, however it is quoted. */
 const INERT = /^[\w@+./-]+$/;
-const TOKEN = /\$\{(\w+)\}|\$\(|[^]/g;
+const TOKEN = /\$\{(\w+)\}|<<<|<<-?[ \t]*(?:(['"])|\\?)([A-Za-z_]\w*)\2|\$\(|[^]/;
 
 export function isInert(text: string): boolean {
   return INERT.test(text);
@@ -29,28 +29,66 @@ export function shellValues(): {
       variables[`PLUGPORT_VALUE_${++count}`] = value;
       return `\${PLUGPORT_VALUE_${count}}`;
     },
-    finish: (command) => quoteVariables(command, (name) => Object.hasOwn(variables, name)),
+    finish: (command) =>
+      quoteVariables(command, (name) => (Object.hasOwn(variables, name) ? variables[name] : undefined)),
   };
 }
 
 /**
  * Requotes each `${NAME}` that is ours, so that the shell reads its value from the environment as one word. Pasting
- * the value in would split it at spaces, and run whatever it spells.
+ * the value in would split it at spaces, and run whatever it spells. `valueOf` is undefined for a name that is not
+ * ours, and null for a value that must never be pasted.
  */
-export function quoteVariables(command: string, isOurs: (name: string) => boolean): string {
+export function quoteVariables(command: string, valueOf: (name: string) => string | null | undefined): string {
   // What would close each quote, bracket or comment that is open here.
   const open: string[] = [];
-  let escaped = false;
-  return command.replaceAll(TOKEN, (token, name: string | undefined, at: number) => {
+  const documents: RegExpExecArray[] = [];
+  const tokens = new RegExp(TOKEN, "y");
+  let [result, escaped] = ["", false];
+  for (let match = tokens.exec(command); match; match = tokens.exec(command)) {
+    const { 0: token, 1: name, 3: delimiter, index: at } = match;
     const inside = open.at(-1);
+    const isBare = inside !== '"' && inside !== "'" && !escaped;
+    if (name && !escaped && valueOf(name) !== undefined) {
+      result += inside === "'" ? `'"${token}"'` : inside === '"' ? token : `"${token}"`;
+      continue;
+    }
+    if (delimiter && (!isBare || inside === "\n")) tokens.lastIndex = at + 1;
+    result += command.slice(at, tokens.lastIndex);
     if (escaped) escaped = false;
-    else if (name && isOurs(name)) return inside === "'" ? `'"${token}"'` : inside === '"' ? token : `"${token}"`;
     else if (token === inside) open.pop();
-    else if (inside === "'" || inside === "\n") return token;
-    else if (token === "#" && inside !== '"' && /^[\s;]?$/.test(command.charAt(at - 1))) open.push("\n");
+    else if (inside === "'" || inside === "\n") continue;
+    else if (delimiter && isBare) documents.push(match);
+    else if (token === "#" && isBare && /^[\s;]?$/.test(command.charAt(at - 1))) open.push("\n");
     else if (token === "\\") escaped = true;
-    else if (token === "$(" || (token === "(" && inside !== '"')) open.push(")");
-    else if (inside !== '"' && (token === '"' || token === "'")) open.push(token);
-    return token;
-  });
+    else if (token === "$(" || (token === "(" && isBare)) open.push(")");
+    else if (isBare && (token === '"' || token === "'")) open.push(token);
+    for (const opening of token === "\n" && isBare ? documents.splice(0) : []) {
+      const body = hereDocument(opening, tokens.lastIndex, valueOf);
+      result += body.text;
+      tokens.lastIndex += body.length;
+    }
+  }
+  return result;
+}
+
+/** Its text up to its last line. One that never ends, as after `1 << n`, is none. */
+function hereDocument(
+  { input, index, 0: opener, 2: quote, 3: delimiter }: RegExpExecArray,
+  from: number,
+  valueOf: (name: string) => string | null | undefined,
+): { text: string; length: number } {
+  const lastLine = new RegExp(`^\\t*${delimiter}$`, "m");
+  const body = input.slice(from, from + (lastLine.exec(input.slice(from))?.index ?? 0));
+  if (!quote && !opener.includes("\\")) return { text: body, length: body.length };
+  // With a quoted delimiter nothing is expanded. Only `cat` is sure to take it for text; a shell can expand it itself.
+  const isText =
+    /\bcat\s*$/.test(input.slice(Math.max(0, index - 20), index)) &&
+    !input.slice(index + opener.length, from).includes("|");
+  const text = isText
+    ? body.replaceAll(/\$\{(\w+)\}/g, (written, name: string) => valueOf(name) ?? written)
+    : quoteVariables(body, valueOf);
+  if (lastLine.test(text))
+    throw new Error(`A value would end the here-document, since it holds the line ${delimiter}.`);
+  return { text, length: body.length };
 }

@@ -8,22 +8,29 @@ import type { LoadedPrompt } from "../../runtime/types.ts";
 import { inBash, isInert, shellValues } from "./shell-text.ts";
 
 export interface Template {
-  text: () => string;
+  text: string;
   /** Fills in the plugin's variables, for the model and for a shell. */
   inText: (text: string) => string;
   inShell: (command: string) => string;
-  variables: () => Record<string, string>;
+  variables: Record<string, string>;
 }
 
 const PLACEHOLDER = /\$ARGUMENTS(?:\[(\d+)\])?(?!\w)|\$\{ARGUMENTS\}|\$(\d)(?![\w]|[.,]\d)/g;
-const WORD = /(?:"[^"]*"|'[^']*'|\S)+/g;
+/** A quote counts around a whole word or an option's value, so that "don't" is a word like any other. */
+const WORD = /([\w-]+=)?(?:"([^"]*)"|'([^']*)')(?!\S)|\S+/g;
 
-export function templateCommand(services: Services, placed: Placed, prompt: LoadedPrompt, template: Template): Command {
+export function templateCommand(
+  services: Services,
+  placed: Placed,
+  prompt: LoadedPrompt,
+  templateFor: (situation: Situation) => Template,
+): Command {
   return {
     prompt,
     kind: "prompt",
-    draft(args) {
-      const text = template.text();
+    draft(args, situation) {
+      const template = templateFor(situation);
+      const { text } = template;
       const { fill, isUsed } = argumentsFor(text, args);
       let [draft, from] = ["", 0];
       for (const { written, at } of inlineShellIn(text).toSorted((a, b) => a.at - b.at)) {
@@ -35,8 +42,9 @@ export function templateCommand(services: Services, placed: Placed, prompt: Load
       return isUsed || args.trim() === "" ? draft : `${draft.trimEnd()}\n\nARGUMENTS: ${args}`;
     },
     async finish(draft, args, situation) {
+      const template = templateFor(situation);
       // Only what the plugin's own text holds is run, whatever the arguments or a hook have brought.
-      const own = new Set(inlineShellIn(template.text()).map(({ written }) => written));
+      const own = new Set(inlineShellIn(template.text).map(({ written }) => written));
       let [text, from] = ["", 0];
       for (const { written, command, at } of inlineShellIn(draft).toSorted((a, b) => a.at - b.at)) {
         if (at < from || !own.has(written)) continue;
@@ -49,11 +57,13 @@ export function templateCommand(services: Services, placed: Placed, prompt: Load
 }
 
 /** `$1` is the first argument, unless the text also has a `$0`. A number with no argument stays, as in a price. */
-export function argumentsFor(
+function argumentsFor(
   text: string,
   args: string,
 ): { isUsed: boolean; fill: (part: string, show: (words: string[], whole?: string) => string) => string } {
-  const words = Array.from(args.matchAll(WORD), ([word]) => word.replaceAll(/"([^"]*)"|'([^']*)'/g, "$1$2"));
+  const words = Array.from(args.matchAll(WORD), ([word, option = "", double, single]) =>
+    (double ?? single) === undefined ? word : option + (double ?? single),
+  );
   const found = Array.from(text.matchAll(PLACEHOLDER));
   const first = found.some(([, , digit]) => digit === "0") ? 0 : 1;
   return {
@@ -76,21 +86,27 @@ async function runInline(
   args: string,
   situation: Situation,
 ): Promise<string> {
-  const { fill } = argumentsFor(template.text(), args);
+  const { fill } = argumentsFor(template.text, args);
   const values = shellValues();
   const command = values.finish(fill(template.inShell(written), (words) => words.map(values.place).join(" ")));
   const shown = fill(template.inText(written), (words) =>
     words.map((word) => (isInert(word) ? word : shellWord(word))).join(" "),
   );
-  const { verdict, reason, payload } = await authorize({ ...situation, tool: "bash", args: { command: shown } });
-  if (verdict !== "allow") throw new Error(`Its command \`${shown}\` is not allowed: ${reason}`);
+  async function allowed(line: string): Promise<string> {
+    const { verdict, reason, payload } = await authorize({ ...situation, tool: "bash", args: { command: line } });
+    if (verdict === "allow") return String(payload.args.command);
+    throw new Error(`Its command \`${shown}\` is not allowed: ${reason}`);
+  }
+  // Guards read the form with the values in it, which is not safe to run. One that rewrites it must rewrite the other.
+  const rewritten = await allowed(shown);
+  const script = rewritten === shown ? command : command === shown ? rewritten : await allowed(command);
   const cwd = situation.cwd || project;
   const { env } = (await emit("shell.env", { ...situation, cwd })).payload;
   const { processes } = lifetime;
   const child = processes.start({
-    ...inBash(payload.args.command === shown ? command : String(payload.args.command)),
+    ...inBash(script),
     cwd,
-    env: { ...sharedEnvironment(), ...env, ...template.variables(), ...values.variables },
+    env: { ...sharedEnvironment(), ...env, ...template.variables, ...values.variables },
   });
   child.stdin?.end();
   const { status, stdout, stderr } = await processes.finish(child, (work) => lifetime.within(timeouts.tool, work));

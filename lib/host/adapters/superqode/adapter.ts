@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { PlugportError } from "../../../format/errors.ts";
 import { isObject, JsonNode } from "../../../format/json/json-node.ts";
@@ -139,7 +139,9 @@ function injectorHandler(title: string, read: (situation: Situation) => string |
 /** A file outside the plugin is covered by no approval, and could be anything of the user's. */
 function pathIn({ root }: Placed, node: JsonNode): string {
   const path = node.text === null || /^[/~]/.test(node.text) ? null : normalizePath(node.text);
-  if (path !== null && existsSync(join(root, path))) return join(root, path);
+  const file = path === null ? null : join(root, path);
+  const isInside = (real: string): boolean => join(real, "/").startsWith(join(realpathSync(root), "/"));
+  if (file !== null && existsSync(file) && isInside(realpathSync(file))) return file;
   throw new PlugportError(
     "path-missing",
     `${quote(node.value)} is not in the plugin.`,

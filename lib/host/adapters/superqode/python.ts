@@ -1,7 +1,6 @@
 // One plugin's Python process. It takes one call at a time, and is started again after it has died or been stopped.
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { PlugportError } from "../../../format/errors.ts";
 import { JsonNode } from "../../../format/json/json-node.ts";
 import type { JsonObject } from "../../../format/model.ts";
@@ -19,7 +18,7 @@ export interface Python {
 
 interface Worker {
   child: ChildProcessWithoutNullStreams;
-  waiting?: { resolve(answer: JsonNode): void; reject(error: Error): void };
+  waiting?: { resolve(answer: string): void; reject(error: Error): void };
 }
 
 /** Begins each answer, since a wrapper of Python's may print before the bridge has taken the output over. */
@@ -50,9 +49,16 @@ export async function startPython(
           : new Error(`its Python process ended, as ${why}`),
       );
     });
-    createInterface({ input: child.stdout }).on("line", (line) => {
-      if (line.includes(MARK))
-        started.waiting?.resolve(JsonNode.of(JSON.parse(line.slice(line.lastIndexOf(MARK) + 1)), ""));
+    // Not readline, which would also give the half of a line that a process had written when it was ended.
+    let partial: string[] = [];
+    child.stdout.setEncoding("utf8").on("data", (text: string) => {
+      const [first = "", ...others] = text.split("\n");
+      partial.push(first);
+      for (const next of others) {
+        const [, answer] = partial.join("").split(MARK);
+        partial = [next];
+        if (answer !== undefined) started.waiting?.resolve(answer);
+      }
     });
     child.stderr.on(
       "data",
@@ -65,14 +71,14 @@ export async function startPython(
     const line = `${JSON.stringify(request)}\n`;
     const cancel = (): void => own.waiting?.reject(new Error("it was cancelled"));
     signal?.addEventListener("abort", cancel);
-    const send = (): Promise<JsonNode> =>
+    const send = (): Promise<string> =>
       new Promise((resolve, reject) => {
         own.waiting = { resolve, reject };
         own.child.stdin.write(line);
       });
     let answer: JsonNode;
     try {
-      answer = await lifetime.within(seconds, send);
+      answer = JsonNode.of(JSON.parse(await lifetime.within(seconds, send)), "");
     } catch (error) {
       // Nothing else can stop a handler that is still at work.
       worker = undefined;

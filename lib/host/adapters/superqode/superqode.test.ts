@@ -297,7 +297,7 @@ test("patterns match just as Python's do, and at once whatever they are", () => 
   const pairs = fc.sample(
     fc.tuple(
       of([...Array.from("ab*?[]!/\\😀"), "[ab]", "[!a]", "[a-c]"]),
-      of([...Array.from("abc]![/\\\n😀")]).map((text) => Array.from(text).slice(0, 3).join("")),
+      of(Array.from("abc]![/\\\n😀")).map((text) => Array.from(text).slice(0, 3).join("")),
     ),
     4000,
   );
@@ -308,4 +308,13 @@ test("patterns match just as Python's do, and at once whatever they are", () => 
   );
   expect(pairs.filter(([pattern, text], at) => fnmatch(pattern)(text) !== expected[at])).toEqual([]);
   expect([expected.includes(true), fnmatch(`${"*a".repeat(40)}b`)("a".repeat(100_000))]).toEqual([true, false]);
+});
+
+test("cancelling a tool at any moment of its answer leaves the runtime whole, and its own logging.py hides nothing", async () => {
+  const files = { "t.py": "async def big(): return 'x' * 3_000_000", "logging.py": "" };
+  const { runtime } = await withPlugin(superqodeOf("p", { tools: [{ path: "t.py" }] }, files));
+  for (const ms of [1, 4, 8, 12, 16, 24]) {
+    expect((await runtime.callTool({ tool: "big" })).output).toHaveLength(3_000_000);
+    await runtime.callTool({ tool: "big", signal: AbortSignal.timeout(ms) });
+  }
 });

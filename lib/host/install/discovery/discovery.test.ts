@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, realpathSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import * as fc from "fast-check";
@@ -55,7 +55,7 @@ test("Kodine's four places load in order, one package loads once, and a file of 
     "absent",
     "continue",
   ]);
-  expect(idsOf(await host.list())).toEqual(["@acme/two", "three", "absent", "a", "one"]);
+  expect(idsOf(await host.list())).toEqual(["one", "@acme/two", "three", "absent", "a", "one"]);
 });
 
 test("a package is locked when it first starts, needs no network after, comes back on a clone, and moves only by update", async () => {
@@ -220,4 +220,46 @@ test("comments and trailing commas change nothing of a configuration, nor where 
       },
     ),
   );
+});
+
+test("a range takes its highest version, the project keeps its pin beside the user's, and a failed bump gives ask", async () => {
+  const npm = await npmWith(["one"]);
+  for (const version of ["1.1.0", "2.0.0"]) await npm.release("one", version);
+  const config = { plugin: ["one@^1"] };
+  const { runtime, host, read } = await running({
+    home: { ...npm.home, ".config/kodine/kodine.json": config },
+    files: { "kodine.json": config },
+  });
+  await host.sync();
+  expect([await composed(runtime), JSON.parse(read("plugport.lock")).kodine.plugins.one.version]).toEqual([
+    ["one@1.1.0"],
+    "1.1.0",
+  ]);
+  writeFiles(host.project, { "kodine.json": { plugin: ["one@3.0.0"] } });
+  expect((await (await started(host)).emit("tool.before")).verdict).toBe("ask");
+});
+
+test("a file: dependency follows its package.json, and a bad entry in an untrusted project stops nothing", async () => {
+  const { host } = await running({
+    home: { ".superqode/plugins/u.json": { id: "u" } },
+    files: {
+      ".kodine/plugins/a.js": adds("word", 'import { word } from "lib";'),
+      ...within("a", { "index.js": 'exports.word = "a";' }),
+      ...within("b", { "index.js": 'exports.word = "b";' }),
+    },
+  });
+  for (const name of ["gone", "a", "b"]) {
+    writeFiles(host.project, { ".kodine/package.json": { dependencies: { lib: `file:../${name}` } } });
+    await host.sync();
+  }
+  expect(realpathSync(join(host.project, ".kodine/node_modules/lib"))).toBe(join(host.project, "b"));
+  await host.untrust();
+  writeFiles(host.project, {
+    "kodine.json": { plugin: ["file:///a%zz", "./a\0b"] },
+    ".superqode/plugins.json": { disabled: ["u"] },
+  });
+  expect([(await started(host)).plugins, await host.list({ scope: "user" })]).toMatchObject([
+    ["u"],
+    [{ id: "u", enabled: true }],
+  ]);
 });

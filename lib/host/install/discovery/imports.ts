@@ -1,6 +1,6 @@
 // The packages that local Kodine plugins import, by the package.json of their configuration folder.
-import { existsSync, mkdirSync, symlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, lstatSync, mkdirSync, readlinkSync, symlinkSync, unlinkSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
 import { sha256 } from "../../../format/digest.ts";
 import type { JsonNode } from "../../../format/json/json-node.ts";
 import type { KodineLock } from "../../../format/stored.ts";
@@ -57,9 +57,15 @@ export function placeImports(home: string, { folder, manifest }: Imports, pin: K
   for (const [name, { text }] of manifest.get("dependencies").entries()) {
     const [, target] = /^(?:file|link):(.+)$/.exec(text ?? "") ?? [];
     const path = join(folder, "node_modules", name);
-    if (!target || !isPackageName(name) || existsSync(path) || !existsSync(linkedPath(folder, target))) continue;
+    if (!target || !isPackageName(name)) continue;
+    const [link, present] = [
+      relative(dirname(path), linkedPath(folder, target)),
+      lstatSync(path, { throwIfNoEntry: false }),
+    ];
+    if (present && (!present.isSymbolicLink() || readlinkSync(path) === link)) continue;
+    if (present) unlinkSync(path);
     mkdirSync(dirname(path), { recursive: true });
-    symlinkSync(linkedPath(folder, target), path);
+    symlinkSync(link, path);
   }
 }
 

@@ -7,7 +7,7 @@ import { readStates } from "../state/read-state.ts";
 import { requireTrust, type State } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
 import type { Discovered } from "./discovered.ts";
-import { survey } from "./survey.ts";
+import { survey, surveyAll } from "./survey.ts";
 
 export interface Sighting {
   found: Discovered;
@@ -22,7 +22,7 @@ export async function findDiscovered(workspace: Workspace, typed: string, scope?
     all.filter((each) => each.scope === (scope ?? each.scope));
   if ((await survey(workspace, [], true)).plugins.length === 0) return null;
   const states = await readStates(workspace);
-  const { plugins } = await survey(workspace, states, true);
+  const { plugins } = await surveyAll(workspace, states);
   const found = matchPlugin([...installedIn(inScope(states)), ...inScope(plugins)], typed).at(-1);
   const state = found && "foundIn" in found && states.find((each) => each.scope === found.scope);
   return state ? { found, state, states } : null;
@@ -33,7 +33,7 @@ export async function listDiscovered(
   states: State[],
   listed: State[],
 ): Promise<InstalledPlugin[]> {
-  const { plugins, problems } = await survey(workspace, states, true);
+  const { plugins, problems } = await surveyAll(workspace, states);
   for (const { scope, fault } of problems)
     if (listed.some((state) => state.scope === scope)) workspace.options.onWarning?.({ ...fault, severity: "warning" });
   if (plugins.length === 0) return [];

@@ -1,11 +1,11 @@
 import { attempt } from "../../../format/attempt.ts";
-import { isPlugportError, PlugportError } from "../../../format/errors.ts";
+import { errorMessage, isPlugportError, PlugportError } from "../../../format/errors.ts";
 import type { KodineLock, LockedPlugin } from "../../../format/stored.ts";
 import { inSession, type Session } from "../fetch/session.ts";
 import { changeState } from "../state/change-state.ts";
 import { SYNC_HINT } from "../state/find-plugin.ts";
 import { isSame } from "../state/is-same.ts";
-import type { State } from "../state/state.ts";
+import { requireTrust, type State } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
 import type { Discovered } from "./discovered.ts";
 import { areStored, importsOf, placeImports, provideImports, type Imports } from "./imports.ts";
@@ -51,7 +51,8 @@ export async function provideKodine(
   /** Pinning anew would rewrite a lockfile that may still hold the pin. */
   function guarded<T>(what: string, isPinned: boolean, work: () => Promise<T>): Promise<T | PlugportError> {
     return attempt(async () => {
-      if (!isPinned && (frozen || !state.trusted || state.damage.length > 0))
+      if (!isPinned && !frozen) requireTrust(state);
+      if (!isPinned && (frozen || state.damage.length > 0))
         throw new PlugportError(
           "lock-outdated",
           `${what} is not in ${state.files.locked}.`,
@@ -84,7 +85,12 @@ export async function provideKodine(
     const signal = AbortSignal.any([workspace.options.signal ?? [], limit ?? []].flat());
     await inSession({ ...workspace, options: { ...workspace.options, signal } }, state, fetchAll, offline);
   }
-  if (needed && state.trusted && !isPlugportError(provided.imports)) placeImports(home, needed, provided.imports);
+  try {
+    if (needed && state.trusted && !isPlugportError(provided.imports)) placeImports(home, needed, provided.imports);
+  } catch (error) {
+    const message = `The packages of ${needed?.manifest.file} could not be put beside it: ${errorMessage(error)}.`;
+    provided.imports = new PlugportError("packages-missing", message, "Make that folder writable.");
+  }
   return provided;
 }
 

@@ -1,5 +1,6 @@
 import { PlugportError } from "../../../format/errors.ts";
-import { inRange } from "../../../format/range.ts";
+import { compareVersions, inRange } from "../../../format/range.ts";
+import { npmSource } from "../../../format/source.ts";
 import type { LockedPlugin } from "../../../format/stored.ts";
 import { exactVersion } from "../../../format/version.ts";
 import { pinSource, readPinned } from "../fetch/fetch-direct.ts";
@@ -16,20 +17,28 @@ export async function providePlugin(
   found: Discovered,
   pin: LockedPlugin | null,
 ): Promise<LockedPlugin> {
-  const { id: name, place: wanted, foundIn } = found;
+  const { id: name, place: wanted } = found;
   const id = storeIdOf(found);
   if (pin) return (await obtainRelease(session, id, pin, pin), pin);
   if (session.offline)
     throw new PlugportError("not-locked", `${name} is not in plugport.lock.`, "Run it again without --offline.");
 
-  const exact = exactVersion(wanted);
-  const source = await pinSource(session, `npm:${name}${exact ? `@${exact}` : ""}`);
-  const version = source.pinned.split("@").at(-1) ?? "";
-  if (!exact && wanted.toLowerCase() !== "latest" && !inRange(version, wanted)) {
-    const message = `${foundIn} asks for ${name}@${wanted}, which its latest version, ${version}, does not meet.`;
-    throw new PlugportError("version-not-exact", message, "Name one version, such as 1.2.0.");
-  }
+  const version =
+    wanted.toLowerCase() === "latest" ? null : (exactVersion(wanted) ?? (await highestOf(session, found)));
+  const source = await pinSource(session, `npm:${name}${version ? `@${version}` : ""}`);
   const loaded = await readPinned(session, source, "kodine");
   const origin = { version: directVersion(loaded.plugin, null), requested: requestOf(found), source: source.pinned };
   return (await keepRelease(session, id, loaded, origin, null)).locked;
+}
+
+async function highestOf(session: Session, { id, place: range, foundIn }: Discovered): Promise<string> {
+  const upstream = await (await session.fetcher()).npm(npmSource(id, null, null), null);
+  const versions = await upstream.versions();
+  const highest = versions
+    .filter((version) => inRange(version, range))
+    .toSorted(compareVersions)
+    .at(-1);
+  if (highest) return highest;
+  const message = `${foundIn} asks for ${id}@${range}, which is not a range that holds any of its versions.`;
+  throw new PlugportError("ref-missing", message, "Name one version, a range, or latest.");
 }

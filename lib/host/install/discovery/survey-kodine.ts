@@ -21,8 +21,9 @@ export function surveyKodine(result: Survey, project: string, scopes: Scope[]): 
   function add(plugin: Discovered, diagnostics: Diagnostics): void {
     const key = plugin.kind === "npm" ? nameKey(plugin.id) : plugin.place;
     const earlier = plugins.get(key);
+    // It keeps its first position, but is the later scope's, so that the project's pin counts.
     if (earlier?.place === plugin.place)
-      return void plugins.set(key, { ...earlier, options: plugin.options ?? earlier.options });
+      return void plugins.set(key, { ...plugin, options: plugin.options ?? earlier.options });
     if (earlier) {
       const message = `${plugin.id}@${plugin.place} in ${plugin.foundIn} counts in place of ${plugin.id}@${earlier.place} in ${earlier.foundIn}.`;
       diagnostics.warn("duplicate-plugin", message, "Name one version in both.");
@@ -77,11 +78,8 @@ function readEntry(entry: JsonNode, config: string): Pick<Discovered, "id" | "ki
   const isPair = Array.isArray(entry.value);
   const spec = (isPair ? entry.get(0) : entry).text ?? "";
   const options = isPair ? entry.get(1).value : undefined;
-  const url = /^file:\/\//i.test(spec) ? URL.parse(spec) : null;
-  if (url?.host === "" || isPath(spec)) {
-    const place = url ? fileURLToPath(url.href.replaceAll(/%2f/gi, "/")) : linkedPath(dirname(config), spec);
-    return { id: idOf(place), kind: isFolder(place) ? "folder" : "file", place, options };
-  }
+  const place = /\p{Cc}/u.test(spec) ? null : isPath(spec) ? linkedPath(dirname(config), spec) : pathOfUrl(spec);
+  if (place !== null) return { id: idOf(place), kind: isFolder(place) ? "folder" : "file", place, options };
   const [, name, version] = PACKAGE.exec(spec) ?? [];
   if (name) return { id: name, kind: "npm", place: version?.trim() || "latest", options };
   throw new InputError(
@@ -90,6 +88,14 @@ function readEntry(entry: JsonNode, config: string): Pick<Discovered, "id" | "ki
     'Write "name", "name@1.2.3" or "./file.ts". For git, use `plugport install`.',
     entry.place,
   );
+}
+
+function pathOfUrl(spec: string): string | null {
+  try {
+    return /^file:(?!.*%00)/i.test(spec) ? fileURLToPath(spec) : null;
+  } catch {
+    return null;
+  }
 }
 
 function idOf(path: string): string {

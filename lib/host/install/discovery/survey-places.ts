@@ -15,8 +15,9 @@ export function surveyPlaces(result: Survey, project: string, states: State[], h
     states
       .filter(({ scope }) => heedsProject || scope === "user")
       .flatMap(({ plugins, files }) =>
-        Array.from(plugins.values(), ({ locked, wanted }) =>
-          locked?.unpinned
+        Array.from(plugins.values(), ({ locked, wanted, personal }) =>
+          // Disabling a link must not hand the folder back to SuperQode, where it is on.
+          locked?.unpinned && (wanted.enabled === true || personal.approval)
             ? real(linkedPath(files.folder, locked.source ?? ""))
             : wanted.enabled && /^npm:(@?[^@]+)/.exec(locked?.source ?? "")?.[1],
         ),

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Diagnostics } from "../../../format/diagnostics.ts";
 import { nameKey } from "../../../format/identity.ts";
@@ -7,7 +6,7 @@ import type { Scope } from "../../types.ts";
 import { readDisabled } from "./disabled-list.ts";
 import type { Discovered, Survey } from "./discovered.ts";
 import { superqodeFolders } from "./places.ts";
-import { entriesIn, readUserFile, readUserJson } from "./user-files.ts";
+import { entriesIn, isThere, readUserFile, readUserJson } from "./user-files.ts";
 
 /** In each folder, the plugins that have a folder and then the lone manifests. Of one id, the first counts. */
 export function surveySuperqode(result: Survey, project: string, heedsProject: boolean): void {
@@ -29,9 +28,11 @@ export function surveySuperqode(result: Survey, project: string, heedsProject: b
     if (scope === "project" && !heedsProject) continue;
     const entries = read(scope, foundIn, () => entriesIn(foundIn)) ?? [];
     const manifests = [
-      ...entries.filter(({ path, isFolder }) => isFolder && existsSync(join(path, "plugin.json"))),
-      // Codex keeps its marketplace file in one of these folders.
-      ...entries.filter(({ name, isFolder }) => !isFolder && /(?<!^marketplace)\.json$/i.test(name)),
+      ...entries.filter(({ path, isFolder }) => isFolder && isThere(join(path, "plugin.json"))),
+      // Codex keeps its marketplace file in one of these folders, and npm its own.
+      ...entries.filter(
+        ({ name, isFolder }) => !isFolder && /(?<!^(marketplace|package|package-lock|tsconfig))\.json$/i.test(name),
+      ),
     ];
     for (const { name, path: place, isFolder } of manifests) {
       const file = isFolder ? join(place, "plugin.json") : place;

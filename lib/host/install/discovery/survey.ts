@@ -1,8 +1,22 @@
 import { existsSync } from "node:fs";
+import type { Scope } from "../../types.ts";
 import type { State } from "../state/state.ts";
 import { SCOPES, type Workspace } from "../state/workspace.ts";
 import type { Survey } from "./discovered.ts";
 import { disabledListOf, kodinePlaces, superqodeFolders } from "./places.ts";
+
+/** What runs, and with it what an untrusted project has that would. */
+export async function surveyAll(workspace: Workspace, states: State[]): Promise<Survey> {
+  const all = await survey(workspace, states, true);
+  if (states.some(({ scope, trusted }) => scope === "project" && trusted)) return all;
+  const own = await survey(workspace, states, false);
+  const isProjects = ({ scope }: { scope: Scope }): boolean => scope === "project";
+  return {
+    plugins: [...all.plugins.filter(isProjects), ...own.plugins],
+    problems: [...all.problems.filter(isProjects), ...own.problems],
+    watched: all.watched,
+  };
+}
 
 /**
  * Looks in Kodine's and SuperQode's own places, and runs nothing. With `heedsProject` off, the project's files are left

@@ -1,5 +1,5 @@
 // Reading the files that users keep for the other systems.
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { lstatSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { errorCode, PlugportError } from "../../../format/errors.ts";
 import { isObject, JsonNode } from "../../../format/json/json-node.ts";
@@ -32,6 +32,15 @@ export function entriesIn(folder: string): { name: string; path: string; isFolde
     .filter((name) => !name.startsWith("."))
     .toSorted(compareText)
     .map((name) => ({ name, path: join(folder, name), isFolder: isFolder(join(folder, name)) }));
+}
+
+/** A link that leads nowhere counts, and so does what may not be looked at, so that reading it reports the fault. */
+export function isThere(path: string): boolean {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
+  } catch {
+    return true;
+  }
 }
 
 export function isFolder(path: string): boolean {

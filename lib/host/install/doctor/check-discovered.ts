@@ -4,7 +4,7 @@ import type { Diagnostic } from "../../../format/model.ts";
 import type { Problem } from "../../types.ts";
 import { loadDiscovered } from "../discovery/describe-discovered.ts";
 import type { Discovered } from "../discovery/discovered.ts";
-import { survey } from "../discovery/survey.ts";
+import { surveyAll } from "../discovery/survey.ts";
 import type { State } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { asFault, checkMachine } from "./check-plugin.ts";
@@ -14,7 +14,7 @@ export async function checkDiscovered(
   workspace: Workspace,
   states: State[],
 ): Promise<{ plugins: Discovered[]; problems: Problem[] }> {
-  const { plugins, problems: general } = await survey(workspace, states, true);
+  const { plugins, problems: general } = await surveyAll(workspace, states);
   const problems = general.map(({ fault }): Problem => ({ ...fault, plugin: null }));
   for (const state of states)
     for (const found of plugins.filter(({ scope }) => scope === state.scope))

@@ -46,10 +46,11 @@ async function checkInstalled(workspace: Workspace, startsThem: boolean): Promis
     if (state.plugins.size > 0 || discovered.plugins.some(({ scope }) => scope === state.scope)) requireTrust(state);
   const ports = { log() {}, ui() {} };
   const runtime = await (await import("../../runtime/start-runtime.ts")).startRuntime(workspace, { ports });
+  const started = runtime.plugins;
   // Only this starts the MCP servers.
   await runtime.tools().finally(() => runtime.close());
   const said = new Set(problems.map(({ message }) => message));
   for (const diagnostic of runtime.diagnostics.filter(({ message }) => !said.has(message)))
     problems.push({ ...diagnostic, plugin: diagnostic.plugin ?? null });
-  return { plugins, problems, started: runtime.plugins };
+  return { plugins, problems, started };
 }

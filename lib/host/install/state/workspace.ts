@@ -48,10 +48,14 @@ function findProject(start: string): string {
     const isTop = existsSync(join(folder, ".git")) || dirname(folder) === folder;
     return isTop ? null : nearest(dirname(folder), isProject);
   };
+  // What is in the home folder is the user's own.
+  const hasOthers = (folder: string): boolean =>
+    folder !== homedir() && OTHER_SIGNS.some((sign) => existsSync(join(folder, sign)));
   return (
     nearest(start, (folder) => existsSync(join(folder, PROJECT_FILE))) ??
-    // What is in the home folder is the user's own.
-    nearest(start, (folder) => folder !== homedir() && OTHER_SIGNS.some((sign) => existsSync(join(folder, sign)))) ??
+    // A subfolder's own kodine.json must not take the repository's guards away.
+    nearest(start, (folder) => existsSync(join(folder, ".git")) && hasOthers(folder)) ??
+    nearest(start, hasOthers) ??
     start
   );
 }

@@ -42,6 +42,8 @@ def find_target(entry: Fields, kind: str, root: Path) -> object:
 
 def find_function(entry: Fields, kind: str, root: Path) -> Function:
     target = find_target(entry, kind, root)
+    if inspect.isclass(target):
+        target = target()
     if not callable(target):
         raise TypeError("it is not a function")
     return target

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import json
+import sys
 from collections.abc import Awaitable, Callable, Coroutine
 from enum import Enum
 from functools import cache
@@ -12,6 +13,8 @@ from typing import cast
 
 Fields = dict[str, object]
 Function = Callable[..., object]
+
+OWN_PATH = sys.path[:]
 
 
 def fields_of(value: object) -> Fields:
@@ -51,8 +54,11 @@ def finished(value: object) -> object:
 @cache
 def runner() -> Callable[[Coroutine[object, object, object]], object]:
     """One loop serves all calls, so that a handler can keep a connection. It is slow to import, and seldom needed."""
+    # It imports `logging` and many more, and a plugin's file of such a name must not be taken for one.
+    with_plugin, sys.path[:] = sys.path[:], OWN_PATH
     import asyncio
 
+    sys.path[:] = with_plugin
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
     return loop.run_until_complete

@@ -9,6 +9,14 @@ from pathlib import Path
 class ToolContext:
     session_id: str
     working_directory: Path
+    # SuperQode's own loop fills these in, and its tools expect that they may be unset.
+    require_confirmation: bool = False
+    delegation_depth: int = 0
+    search_roots: list[Path] | None = None
+    max_output_bytes: int | None = None
+    on_output: object = None
+    on_progress: object = None
+    tool_registry: object = None
 
     async def emit_output(self, text: str) -> None:
         """Like all that a handler prints, it goes to the host's log."""

@@ -1,0 +1,28 @@
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { guardedByText, type Guarded } from "../../../format/plugin/guarded.ts";
+import { isFolder, readUserFile } from "./user-files.ts";
+
+const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*["'](\.\.?\/[^"'\n]*?)(?:\.[cm]?[jt]s)?["']/g;
+const ENDINGS = [".ts", ".js", ".mts", ".mjs", ".cts", ".cjs", "/index.ts", "/index.js", ""];
+const MOST_FILES = 200;
+
+/** By its text and that of the files that it imports. What cannot be read, or holds nothing, may have been anything. */
+export function guardedByFile(first: string): Guarded[] {
+  const paths = new Set([first]);
+  const guarded: Guarded[] = [];
+  try {
+    for (const path of paths) {
+      const text = readUserFile(path)?.toString() ?? "";
+      if (text.trim() === "" || paths.size > MOST_FILES) return ["tools"];
+      guarded.push(...guardedByText(text));
+      for (const [, stem = ""] of text.matchAll(RELATIVE_IMPORT)) {
+        const choices = ENDINGS.map((ending) => resolve(dirname(path), stem + ending));
+        paths.add(choices.find((each) => existsSync(each) && !isFolder(each)) ?? resolve(dirname(path), stem));
+      }
+    }
+  } catch {
+    return ["tools"];
+  }
+  return guarded;
+}
