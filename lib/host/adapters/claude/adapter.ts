@@ -12,7 +12,7 @@ import {
 } from "../../runtime/adapter.ts";
 import { goesBy, loadPrompt } from "../../runtime/prompts.ts";
 import type { LoadedPrompt } from "../../runtime/types.ts";
-import { templateCommand } from "../shared/template.ts";
+import { templateCommand } from "../common/template.ts";
 import { hookHandlers } from "./hooks.ts";
 import { declareServer } from "./servers.ts";
 import { expandVariables, placeVariables, variablesOf, withoutSecrets, type Places } from "./variables.ts";

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { sharedEnvironment } from "../../../sources/own-secrets.ts";
 import { on, type Handler, type Placed } from "../../runtime/adapter.ts";
-import { inBash } from "../shared/shell-text.ts";
+import { inBash } from "../common/shell-text.ts";
 
 export interface EnvironmentFile {
   path(sessionId: string): string;

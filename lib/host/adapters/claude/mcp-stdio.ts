@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { errorMessage } from "../../../format/errors.ts";
 import type { Launch, Processes } from "../../runtime/processes.ts";
 import { ReadBuffer, serializeMessage, type Transport } from "../../vendor/mcp-sdk.ts";
-import { watchWorker } from "../shared/worker.ts";
+import { watchWorker } from "../common/worker.ts";
 
 /** `lastWords` says why the server has ended, if it has. */
 export function childTransport(

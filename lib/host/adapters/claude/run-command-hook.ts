@@ -4,7 +4,7 @@ import { argumentsOf, environmentOf } from "../../../format/plugin/command-line.
 import { decodeText } from "../../../format/text.ts";
 import { sharedEnvironment } from "../../../sources/own-secrets.ts";
 import type { Launch } from "../../runtime/processes.ts";
-import { inBash } from "../shared/shell-text.ts";
+import { inBash } from "../common/shell-text.ts";
 import type { Firing } from "./firing.ts";
 import type { Answer } from "./hook-reply.ts";
 import { expandVariables, makeDataFolder, placeVariables, variablesOf } from "./variables.ts";

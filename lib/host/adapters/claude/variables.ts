@@ -2,7 +2,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import type { Setting, SettingValue } from "../../../format/model.ts";
 import { asVariable } from "../../install/settings/values.ts";
 import type { Environment } from "../../runtime/processes.ts";
-import { isInert, quoteVariables } from "../shared/shell-text.ts";
+import { isInert, quoteVariables } from "../common/shell-text.ts";
 
 export interface Places {
   root: string;

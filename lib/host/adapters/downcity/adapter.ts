@@ -5,7 +5,7 @@ import { asText } from "../../runtime/parts.ts";
 import { diagnosticOf, missingPort } from "../../runtime/reporter.ts";
 import type { Ports } from "../../runtime/types.ts";
 import { toolName } from "../../runtime/vocabulary.ts";
-import { explainFailure, loadModules } from "../shared/load-module.ts";
+import { explainFailure, loadModules } from "../common/load-module.ts";
 import { keyOf } from "./config.ts";
 import { contextOf, type Surroundings } from "./context.ts";
 import { handlersOf } from "./handlers.ts";

@@ -8,7 +8,7 @@ import { PlugportError } from "../../../format/errors.ts";
 import { isObject } from "../../../format/json/json-node.ts";
 import { decodeText } from "../../../format/text.ts";
 import { readUserFile, readUserJson } from "../../install/discovery/user-files.ts";
-import { merged } from "../shared/merged.ts";
+import { merged } from "../common/merged.ts";
 import type { Plugin, PluginCommandContext, Values } from "./types.ts";
 
 export interface ConfigPlaces {

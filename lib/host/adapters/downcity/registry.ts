@@ -2,7 +2,7 @@
 import { errorMessage, PlugportError } from "../../../format/errors.ts";
 import { didYouMean } from "../../../format/suggest.ts";
 import { compareText, quote } from "../../../format/text.ts";
-import { isFunction } from "../shared/is-function.ts";
+import { isFunction } from "../common/is-function.ts";
 import type {
   AgentContext,
   Plugin,

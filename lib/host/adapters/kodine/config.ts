@@ -7,9 +7,9 @@ import { readKodineConfig } from "../../install/discovery/kodine-config.ts";
 import { kodinePlaces } from "../../install/discovery/places.ts";
 import type { Activation, Placed, Services } from "../../runtime/adapter.ts";
 import type { LoadedPrompt } from "../../runtime/types.ts";
-import { isFunction } from "../shared/is-function.ts";
-import { merged } from "../shared/merged.ts";
-import { templateCommand } from "../shared/template.ts";
+import { isFunction } from "../common/is-function.ts";
+import { merged } from "../common/merged.ts";
+import { templateCommand } from "../common/template.ts";
 
 /** The user's, with the project's laid over it. */
 export function mergedConfig({ project, isTrusted }: Services): JsonObject {

@@ -8,8 +8,8 @@ import { KODINE_HOOKS } from "../../runtime/native-names.ts";
 import { asText, outputOf, withOutput } from "../../runtime/parts.ts";
 import type { Points, Situation, Verdict } from "../../runtime/points.ts";
 import { ourArguments } from "../../runtime/vocabulary.ts";
-import { isFunction } from "../shared/is-function.ts";
-import { merged } from "../shared/merged.ts";
+import { isFunction } from "../common/is-function.ts";
+import { merged } from "../common/merged.ts";
 import { fromKodineForm, inKodineForm, messageOf, modelOf, newId, permissionOf, withoutIds } from "./shapes.ts";
 
 /** `read` makes a reply of what the hook has done to its arguments. */

@@ -7,7 +7,7 @@ import { truncate } from "../../../format/text.ts";
 import { sharedEnvironment } from "../../../sources/own-secrets.ts";
 import type { Lifetime } from "../../runtime/lifetime.ts";
 import type { Environment, Exit } from "../../runtime/processes.ts";
-import { inBash, shellValues } from "../shared/shell-text.ts";
+import { inBash, shellValues } from "../common/shell-text.ts";
 import type { Shell, ShellOutput, ShellPromise } from "./types.ts";
 
 interface Settings {

@@ -5,7 +5,7 @@ import { quote } from "../../../format/text.ts";
 import type { Services, Tool } from "../../runtime/adapter.ts";
 import { asText } from "../../runtime/parts.ts";
 import type { ToolOutput } from "../../runtime/points.ts";
-import { isFunction } from "../shared/is-function.ts";
+import { isFunction } from "../common/is-function.ts";
 import { newId } from "./shapes.ts";
 import type { ToolContext } from "./types.ts";
 import { loadZod } from "./zod.ts";

@@ -54,7 +54,7 @@ async function activate(services: Services, placed: Placed): Promise<Activation>
   let index = 0;
   const injectors = items("context_injectors").map((item) => {
     if (!python || !handlerOf(item).exists) {
-      const text = decodeText(readFileSync(pathIn(placed, item.get("path")))).replaceAll("\r\n", "\n");
+      const text = decodeText(readFileSync(pathIn(placed, item.get("path")))).replaceAll(/\r\n?/g, "\n");
       return injectorHandler(manifest.get("name").text ?? id, () => text);
     }
     const request = { op: "inject", index: index++ };

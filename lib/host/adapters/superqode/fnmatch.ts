@@ -9,7 +9,7 @@ export function fnmatch(pattern: string): (text: string) => boolean {
           (members === undefined ? (token === "?" ? "[^]" : literal(token)) : setOf(members, negation === "!")),
       );
   }
-  // Each piece has a fixed width, so its first place is as good as any.
+  // Each piece has a fixed width, so no later place can do better than its first.
   const last = pieces.length - 1;
   const steps = pieces.map((piece, at) => new RegExp(at === last ? `${piece}$` : piece, at === 0 ? "uy" : "ug"));
   return (text) => {

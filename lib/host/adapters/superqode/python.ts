@@ -7,7 +7,7 @@ import type { JsonObject } from "../../../format/model.ts";
 import { sharedEnvironment } from "../../../sources/own-secrets.ts";
 import { asVariable } from "../../install/settings/values.ts";
 import type { Placed, Services } from "../../runtime/adapter.ts";
-import { watchWorker } from "../shared/worker.ts";
+import { watchWorker } from "../common/worker.ts";
 
 export interface Python {
   /** What the bridge found for the plugin's entries. */

@@ -14,7 +14,7 @@ import type { Discovered } from "./discovered.ts";
 
 const NOT_ITS_OWN = /(^|\/)(\.git|node_modules|\.env[^/]*|\.?venv|__pycache__)$/i;
 
-/** Reads one that is at a path, by the same reader as any other. `root` is the folder that it runs from. */
+/** Reads one that is at a path, with the usual reader. `root` is the folder that it runs from. */
 export async function readDiscovered(found: Discovered): Promise<Loaded & { root: string }> {
   const { id, kind, place, format } = found;
   const root = kind === "folder" ? place : dirname(place);
