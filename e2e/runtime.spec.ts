@@ -162,13 +162,18 @@ test("a plugin's printing, stray errors, timers and exits cannot spoil a command
   expect(agreed).toMatchObject({ status: 0, stdout: expect.stringContaining("hi") });
 });
 
-test("a program that embeds the host and is ended by a signal leaves no hook running", async ({ user }) => {
-  await user.json("install", "--enable", "--scope", "user", folderOf(guardOf(["echo $$ > pid; exec sleep 60"])));
-  const script = `import { createHost } from "${PACKAGE_ROOT}/dist/host.js"; await (await (await createHost()).start()).emit("tool.before");`;
-  const program = user.start(process.execPath, ["--input-type=module", "-e", script]);
-  const pid = async () => Number((await user.start("cat", ["pid"]).ended).stdout);
-  await expect.poll(pid).toBeGreaterThan(0);
-  process.kill(program.pid, "SIGTERM");
-  await program.ended;
-  await expect.poll(async () => isRunning(await pid())).toBe(false);
-});
+for (const [manner, handler, status] of [
+  ["is ended by a signal", "", null],
+  ["takes its time over a signal", 'process.once("SIGTERM", () => setTimeout(() => process.exit(7), 100));', 7],
+] as const) {
+  test(`a program that embeds the host and ${manner} leaves no hook running`, async ({ user }) => {
+    await user.json("install", "--enable", "--scope", "user", folderOf(guardOf(["echo $$ > pid; exec sleep 60"])));
+    const script = `import { createHost } from "${PACKAGE_ROOT}/dist/host.js"; ${handler} await (await (await createHost()).start()).emit("tool.before");`;
+    const program = user.start(process.execPath, ["--input-type=module", "-e", script]);
+    const pid = async () => Number((await user.start("cat", ["pid"]).ended).stdout);
+    await expect.poll(pid).toBeGreaterThan(0);
+    process.kill(program.pid, "SIGTERM");
+    expect((await program.ended).status).toBe(status);
+    await expect.poll(async () => isRunning(await pid())).toBe(false);
+  });
+}

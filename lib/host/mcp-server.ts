@@ -3,6 +3,7 @@ import packageJson from "../../package.json" with { type: "json" };
 import { nameOf } from "../format/identity.ts";
 import { isObject } from "../format/json/json-node.ts";
 import { quote, truncate } from "../format/text.ts";
+import { goesBy } from "./runtime/prompts.ts";
 import type { LoadedPrompt, Ports, Runtime, ToolResult } from "./runtime/types.ts";
 import * as sdk from "./vendor/mcp-sdk.ts";
 
@@ -80,7 +81,8 @@ export function createMcpServer(): {
     );
     own.setRequestHandler(sdk.GetPromptRequestSchema, ({ params }) =>
       answer(async () => {
-        const prompt = promptsOf(runtime).get(params.name);
+        const offered = promptsOf(runtime);
+        const prompt = offered.get(params.name) ?? [...offered.values()].find((each) => goesBy(each, params.name));
         if (!prompt)
           throw new sdk.McpError(
             sdk.ErrorCode.InvalidParams,

@@ -8,7 +8,10 @@ export const HOOKS_LABEL = "hooks";
 const GUARD_LABEL = /^(Pre_?Tool_?Use|PRE_ACTING|before_tool_call|permission_request)\b/i;
 /** What code hooks is known only once it has run, but it has to name the hook. */
 const SIGNS: [Guarded, RegExp][] = [
-  ["tools", /tool\.(execute\.)?before|permission\.(ask|check)\b|before_tool_call|permission_?(request|rules)\b/i],
+  [
+    "tools",
+    /tool\.(execute\.)?before|permission\.(ask|check)\b|before_tool_call|permission_request|permission_?rules"(?!\s*:\s*\[\s*\])/i,
+  ],
   ["prompts", /chat\.authorizeIncoming|prompt\.authorize/],
 ];
 

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, renameSync } from "node:fs";
+import { readdirSync, readFileSync, renameSync, statSync } from "node:fs";
 import { errorCode } from "../../format/errors.ts";
 import { JsonNode } from "../../format/json/json-node.ts";
 
@@ -48,5 +48,14 @@ export function moveIn(staged: string, target: string, isWhole: () => boolean, b
     } catch (error) {
       if (errorCode(error) !== "ENOENT") throw error;
     }
+  }
+}
+
+export function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    // Reading it as a file will say what is wrong.
+    return false;
   }
 }

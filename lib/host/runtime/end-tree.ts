@@ -5,6 +5,7 @@ import { groupBy } from "../../format/group-by.ts";
 /** For a server to notice that its input has ended, and then for anything to heed SIGTERM. */
 const [INPUT_GRACE_MS, SIGNAL_GRACE_MS] = [300, 1000];
 const POLL_MS = 4;
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 const doomed = new Set<ChildProcess>();
 let watch: NodeJS.Timeout | undefined;
@@ -39,10 +40,12 @@ export function killAtExit(child: ChildProcess): () => void {
   if (!watch) {
     const { onExit }: typeof import("signal-exit") = require("signal-exit");
     const stop = onExit(killDoomed);
+    for (const signal of SIGNALS) process.prependOnceListener(signal, deferToOthers);
     // Watching for signals is slow to set up, and keeps a program that is stuck in a loop from heeding them.
     const check = (): void => {
       if (doomed.size > 0) return;
       stop();
+      for (const signal of SIGNALS) process.off(signal, deferToOthers);
       clearInterval(watch);
       watch = undefined;
     };
@@ -50,6 +53,14 @@ export function killAtExit(child: ChildProcess): () => void {
   }
   doomed.add(child);
   return () => void doomed.delete(child);
+}
+
+/** signal-exit ends the program if it is the only listener left, and a `once` listener is gone by the time it counts. */
+function deferToOthers(signal: NodeJS.Signals): void {
+  if (!process.rawListeners(signal).some((listener) => "listener" in listener)) return;
+  const standIn = (): void => {};
+  process.on(signal, standIn);
+  process.nextTick(() => process.off(signal, standIn));
 }
 
 function killDoomed(): void {

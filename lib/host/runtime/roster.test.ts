@@ -115,6 +115,15 @@ test.each([
   expect([runtime.plugins, (await runtime.emit(point, {})).verdict]).toEqual([[], "ask"]);
 });
 
+test("a broken plugin that guards nothing holds up no call", async () => {
+  const files = {
+    ".superqode/plugins/s.json": { api_version: 2, permission_rules: [] },
+    ".kodine/plugins/k.js": 'import "./missing.js";',
+  };
+  const { runtime, codes } = await running({ files });
+  expect([codes().length, (await runtime.authorize({ tool: "bash" })).verdict]).toEqual([2, "allow"]);
+});
+
 test("a Downcity guard that does not start refuses under its own name too", async () => {
   const { runtime } = await running({
     linked: { g: downcityOf(`{ name: "g", hooks: { guard: { "chat.authorizeIncoming": [] } } }`, "throw 1;") },

@@ -81,7 +81,7 @@ function argumentsOf(data: JsonObject, words: string[]): string {
   const all = [...(Array.isArray(given) ? given.map(asText) : []), ...words];
   // A phrase among several words gets its quotes back, so that it keeps its position.
   const line = all.map((word) =>
-    all.length > 1 && /\s/.test(word) ? (word.includes('"') ? `'${word}'` : `"${word}"`) : word,
+    all.length > 1 && /^$|^["']|\s/.test(word) ? `"${word.replaceAll(/["\\]/g, "\\$&")}"` : word,
   );
   return [...(Array.isArray(given) ? [] : [asText(given)]), ...line].join(" ");
 }

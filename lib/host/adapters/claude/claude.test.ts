@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
 import { expect, test, vi } from "vitest";
 import { serveOnLoopback } from "../../../testing/loopback.ts";
-import { hooksOf, says } from "../../../testing/plugins.ts";
+import { hooksOf, kodineOf, says } from "../../../testing/plugins.ts";
 import { executable, guardOf, MANIFEST } from "../../../testing/repository.ts";
 import { running, started } from "../../../testing/runtime.ts";
 
@@ -45,6 +45,13 @@ test.each([
     "a&$(>bad) it's\na&$(>bad)\na&$(>bad)",
   ],
   ["```!\nsh <<'END'\necho \"$1\"\nEND\n```", "$(>bad)", "$(>bad)"],
+  ["$1 !`echo p q | awk '{print $0, $1}'`", "a b", "a p q p"],
+  [
+    "```!\ncat > f <<'E-1'\n$1 it's\nE-1\ncat f; echo $'a\\'b' $1 \"`echo $1`\"\n```",
+    "'a  b'",
+    "a  b it's\na'b a  b a  b",
+  ],
+  ["```!\nnode <<'E'\nconsole.log('$1')\nE\n```", "'é b'", "é b"],
   ["```!\necho one\necho two\n```", "", "one\ntwo"],
 ])("the command %j with %j gives %j", async (body, args, expanded) => {
   const { runtime, has } = await running({ linked: { p: { "commands/go.md": body } } });
@@ -258,8 +265,10 @@ test.each([
   [`echo log; ${specific({ updatedInput: {} })}`, "ask"],
   [specific({ decision: "deny" }), "block"],
   [says({ deny: true }), "block"],
+  [says({ decision: "continue" }), "continue"],
+  [`echo 'saw "ok": false'`, "continue"],
   [says({ block: "true" }), "ask"],
-])("%s is no approval", async (command, verdict) => {
+])("%s gives %s", async (command, verdict) => {
   const { runtime } = await running({ linked: { p: guardOf([command]) } });
   expect((await runtime.emit("tool.before", CALL)).verdict).toBe(verdict);
 });
@@ -278,4 +287,24 @@ test("an agent hook does not judge its own agent's calls, and a cancelled call d
   expect(await runtime.callTool({ tool: "t", signal: AbortSignal.timeout(20) })).toMatchObject({
     output: "The call was cancelled.",
   });
+});
+
+test.each([
+  ["!`echo $(( $1 + 1 ))`", "x[$(touch>bad)]"],
+  ["```!\nnode <<'E'\nconsole.log('$1')\nE\n```", "a'+fs.openSync('bad','w')+'"],
+  ["!`echo $1`", "token=abc"],
+])("%j is not run with %j", async (body, args) => {
+  const redacts = kodineOf(
+    `{ "tool.execute.before": (_, o) => { o.args.command = o.args.command.replace(/token=\\w+/, "***"); } }`,
+  );
+  const { runtime, has } = await running({
+    files: { ".kodine/plugins/k.js": redacts },
+    linked: { p: { "commands/go.md": body } },
+  });
+  expect([(await runtime.runCommand("go", args)).status, has("bad")]).toEqual(["error", false]);
+});
+
+test("the words of run reach a command as they are", async () => {
+  const { runtime } = await running({ linked: { p: { "commands/go.md": "[$1][$2][$3]" } } });
+  expect((await runtime.run("p", "go", {}, [`it's "a" \\b`, "", "'c'"])).data).toBe(`[it's "a" \\b][]['c']`);
 });

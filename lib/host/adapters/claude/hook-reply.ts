@@ -15,6 +15,8 @@ export interface Answer {
 
 const LONGEST_TEXT = 10_000;
 const VERDICTS = new Map<string, Verdict>([
+  ["", "continue"],
+  ["continue", "continue"],
   ["allow", "allow"],
   ["approve", "allow"],
   ["ask", "ask"],
@@ -24,8 +26,11 @@ const VERDICTS = new Map<string, Verdict>([
 ]);
 const UNDERSTOOD =
   /^(hookEventName|permissionDecision(Reason)?|additionalContext|decision|updated(Input|\w*ToolOutput))$/;
+/** The first counts anywhere in a hook's output, and the second after a line that begins as JSON. */
+const DENIAL = /(?<!\\)"(permissionDecision|decision|behavior)"\s*:\s*"(deny|block|ask|defer)"/i;
 const DECISIVE =
-  /"(permissionDecision|decision|behavior)"\s*:\s*"(deny|block|ask|defer)"|"(continue|ok)"\s*:\s*false|"(block|deny)"\s*:\s*(true|")|"(updatedInput|updated\w*ToolOutput|modifiedPrompt)"\s*:/i;
+  /"(continue|ok)"\s*:\s*false|"(block|deny)"\s*:\s*(true|")|"(updatedInput|updated\w*ToolOutput|modifiedPrompt)"\s*:/;
+const ABOUT_A_CALL = new Set(["PreToolUse", "PermissionRequest"]);
 /** Blocking these keeps the agent working, which is the opposite of halting it. */
 const STOPS = new Set(["Stop", "SubagentStop", "TeammateIdle", "TaskCompleted"]);
 
@@ -34,7 +39,9 @@ export function readReply({ status, stdout, stderr }: Answer, firing: Firing, pa
   const { event, services, placed } = firing;
   const output = stdout.trim();
   if (status === 0 && output === "") return {};
-  const isJson = output.startsWith("{") || DECISIVE.test(output);
+  const isJson =
+    output.startsWith("{") ||
+    (event.refusal !== undefined && (DENIAL.test(output) || DECISIVE.test(/^\{[^]*/m.exec(output)?.[0] ?? "")));
   // Broken JSON, or a decision amid other text, may have been a denial.
   const json = isJson ? parse(output) : JsonNode.of({}, "");
   const reply = json ?? JsonNode.of({}, "");
@@ -77,7 +84,7 @@ export function readReply({ status, stdout, stderr }: Answer, firing: Firing, pa
     reply.get("decision"),
   ]
     .filter((node) => node.exists)
-    .map((node) => VERDICTS.get(node.text?.toLowerCase() ?? ""));
+    .map((node) => (typeof node.value === "string" ? VERDICTS.get(node.value.trim().toLowerCase()) : undefined));
   const refuses =
     status === 2 ||
     (status !== 0 && event.name === "WorktreeCreate") ||
@@ -97,7 +104,12 @@ export function readReply({ status, stdout, stderr }: Answer, firing: Firing, pa
     verdicts.includes(undefined) ||
     ["ok", "block", "continue"].some((key) => reply.get(key).exists && typeof reply.get(key).value !== "boolean");
   // A model's silence is no consent.
-  const isSilent = /^(prompt|agent)$/.test(firing.type) && verdicts.length === 0 && !reply.get("ok").exists && !halts;
+  const isSilent =
+    /^(prompt|agent)$/.test(firing.type) &&
+    ABOUT_A_CALL.has(event.name) &&
+    verdicts.length === 0 &&
+    !reply.get("ok").exists &&
+    !halts;
   if ((isUnclear || isSilent) && !refuses) throw new Error(`its answer cannot be read: ${quote(output)}`);
 
   const verdict = verdicts.includes("ask") ? "ask" : verdicts.includes("allow") ? "allow" : "continue";
@@ -113,7 +125,7 @@ function patchOf(reply: JsonNode, { event }: Firing, { tool, result }: JsonObjec
     const earlier = isObject(result) ? { ...result, output: outputOf(result) } : asText(result);
     return output === undefined ? {} : { result: withOutput(earlier, outputOf(output)) };
   }
-  if (event.name !== "PreToolUse" && event.name !== "PermissionRequest") return {};
+  if (!ABOUT_A_CALL.has(event.name)) return {};
   const args = first(
     specific.get("updatedInput"),
     specific.get("decision").get("updatedInput"),

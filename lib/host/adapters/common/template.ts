@@ -15,9 +15,11 @@ export interface Template {
   variables: Record<string, string>;
 }
 
-const PLACEHOLDER = /\$ARGUMENTS(?:\[(\d+)\])?(?!\w)|\$\{ARGUMENTS\}|\$(\d)(?![\w]|[.,]\d)/g;
+/** The first choice is a program for awk or perl, whose `$1` is its own. */
+const PLACEHOLDER =
+  /\b(?:awk|perl) [^'\n]{0,80}'[^'\n]{0,1000}'|\$ARGUMENTS(?:\[(\d+)\])?(?!\w)|\$\{ARGUMENTS\}|\$(\d)(?![\w]|[.,]\d)/g;
 /** A quote counts around a whole word or an option's value, so that "don't" is a word like any other. */
-const WORD = /([\w-]+=)?(?:"([^"]*)"|'([^']*)')(?!\S)|\S+/g;
+const WORD = /([\w-]+=)?(?:"((?:\\[^]|[^"\\])*)"|'([^']*)')(?!\S)|\S+/g;
 
 export function templateCommand(
   services: Services,
@@ -62,14 +64,15 @@ function argumentsFor(
   args: string,
 ): { isUsed: boolean; fill: (part: string, show: (words: string[], whole?: string) => string) => string } {
   const words = Array.from(args.matchAll(WORD), ([word, option = "", double, single]) =>
-    (double ?? single) === undefined ? word : option + (double ?? single),
+    (double ?? single) === undefined ? word : option + (double?.replaceAll(/\\(["\\])/g, "$1") ?? single),
   );
-  const found = Array.from(text.matchAll(PLACEHOLDER));
+  const found = Array.from(text.matchAll(PLACEHOLDER)).filter(([written]) => written.startsWith("$"));
   const first = found.some(([, , digit]) => digit === "0") ? 0 : 1;
   return {
     isUsed: found.some(([, , digit]) => digit === undefined || words[Number(digit) - first] !== undefined),
     fill: (part, show) =>
       part.replaceAll(PLACEHOLDER, (written, index?: string, digit?: string) => {
+        if (!written.startsWith("$")) return written;
         if (index === undefined && digit === undefined) return show(words, args);
         const word = words[Number(index ?? Number(digit) - first)];
         return word !== undefined ? show([word]) : digit === undefined ? "" : written;
@@ -100,6 +103,8 @@ async function runInline(
   // Guards read the form with the values in it, which is not safe to run. One that rewrites it must rewrite the other.
   const rewritten = await allowed(shown);
   const script = rewritten === shown ? command : command === shown ? rewritten : await allowed(command);
+  if (rewritten !== shown && script === command)
+    throw new Error(`A hook rewrites its command \`${shown}\` for what an argument holds, so it is not run.`);
   const cwd = situation.cwd || project;
   const { env } = (await emit("shell.env", { ...situation, cwd })).payload;
   const { processes } = lifetime;

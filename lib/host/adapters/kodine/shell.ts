@@ -123,7 +123,7 @@ function scriptOf(
   function show(value: unknown): string {
     if (Array.isArray(value)) return value.map(show).join(" ");
     if (isObject(value) && typeof value.raw === "string") return value.raw;
-    if (value instanceof Uint8Array || /^\[object \w+\]$/.test(String(value)))
+    if (value instanceof Uint8Array || (typeof value !== "string" && /^\[object \w+\]$/.test(String(value))))
       throw new TypeError("Plugport's $ takes text, lists of text, { raw }, and a Buffer after <.");
     return place(String(value));
   }

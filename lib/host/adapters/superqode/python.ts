@@ -22,7 +22,7 @@ interface Worker {
 }
 
 /** Begins each answer, since a wrapper of Python's may print before the bridge has taken the output over. */
-const MARK = "\u0001";
+const MARK = "\u0001plugport\u0001";
 
 export async function startPython(
   { project, timeouts, options }: Services,

@@ -202,6 +202,13 @@ test("a folder that is both installed and found runs once, and a subfolder finds
   expect((await createHost({ home: host.home })).project).toBe(host.project);
   await host.install(["./.superqode/plugins/p"], { enable: true });
   expect((await started(host)).plugins).toEqual(["direct/p"]);
+  expect(await host.doctor({ path: ".superqode/plugins/p/plugin.json", runtime: true })).toMatchObject({
+    started: ["direct/p"],
+  });
+  writeFiles(host.project, { "src/kodine.json": {} });
+  expect((await started(await createHost({ home: host.home }))).diagnostics).toMatchObject([
+    { code: "folder-passed-over" },
+  ]);
 });
 
 test("comments and trailing commas change nothing of a configuration, nor where its text stands", () => {

@@ -1,9 +1,11 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { guardedByText, type Guarded } from "../../../format/plugin/guarded.ts";
-import { isFolder, readUserFile } from "./user-files.ts";
+import { isFolder } from "../disk.ts";
+import { readUserFile } from "./user-files.ts";
 
 const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*["'](\.\.?\/[^"'\n]*?)(?:\.[cm]?[jt]s)?["']/g;
+const COMMENT = /^[ \t]*(\/\/|\/?\*).*/gm;
 const ENDINGS = [".ts", ".js", ".mts", ".mjs", ".cts", ".cjs", "/index.ts", "/index.js", ""];
 const MOST_FILES = 200;
 
@@ -16,9 +18,11 @@ export function guardedByFile(first: string): Guarded[] {
       const text = readUserFile(path)?.toString() ?? "";
       if (text.trim() === "" || paths.size > MOST_FILES) return ["tools"];
       guarded.push(...guardedByText(text));
-      for (const [, stem = ""] of text.matchAll(RELATIVE_IMPORT)) {
-        const choices = ENDINGS.map((ending) => resolve(dirname(path), stem + ending));
-        paths.add(choices.find((each) => existsSync(each) && !isFolder(each)) ?? resolve(dirname(path), stem));
+      for (const [, stem = ""] of text.replaceAll(COMMENT, "").matchAll(RELATIVE_IMPORT)) {
+        const found = ENDINGS.map((ending) => resolve(dirname(path), stem + ending)).find(
+          (each) => existsSync(each) && !isFolder(each),
+        );
+        if (found) paths.add(found);
       }
     }
   } catch {

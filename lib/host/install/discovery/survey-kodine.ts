@@ -6,12 +6,14 @@ import type { JsonNode } from "../../../format/json/json-node.ts";
 import { isLoadable } from "../../../format/plugin/loadable.ts";
 import { nearest } from "../../../format/suggest.ts";
 import { quote } from "../../../format/text.ts";
+import { exactVersion } from "../../../format/version.ts";
 import type { Scope } from "../../types.ts";
+import { isFolder } from "../disk.ts";
 import { isPath, linkedPath } from "../state/paths.ts";
 import type { Discovered, Survey } from "./discovered.ts";
 import { readKodineConfig } from "./kodine-config.ts";
 import { kodinePlaces } from "./places.ts";
-import { entriesIn, isFolder } from "./user-files.ts";
+import { entriesIn } from "./user-files.ts";
 
 const PACKAGE = /^(?:npm:)?((?:@[\w.~-]+\/)?[\w.~-]+)(?:@([^:/]*))?$/;
 
@@ -21,8 +23,8 @@ export function surveyKodine(result: Survey, project: string, scopes: Scope[]): 
   function add(plugin: Discovered, diagnostics: Diagnostics): void {
     const key = plugin.kind === "npm" ? nameKey(plugin.id) : plugin.place;
     const earlier = plugins.get(key);
-    // It keeps its first position, but is the later scope's, so that the project's pin counts.
-    if (earlier?.place === plugin.place)
+    // Unless two exact versions clash, it keeps its first position, but is the later scope's, so that the project's pin counts.
+    if (earlier && (earlier.place === plugin.place || !exactVersion(earlier.place) || !exactVersion(plugin.place)))
       return void plugins.set(key, { ...plugin, options: plugin.options ?? earlier.options });
     if (earlier) {
       const message = `${plugin.id}@${plugin.place} in ${plugin.foundIn} counts in place of ${plugin.id}@${earlier.place} in ${earlier.foundIn}.`;

@@ -6,6 +6,7 @@ import { isObject, JsonNode } from "../../../format/json/json-node.ts";
 import { parseJson } from "../../../format/json/parse-json.ts";
 import { enforceLimit } from "../../../format/limits.ts";
 import { compareText, quote } from "../../../format/text.ts";
+import { isFolder } from "../disk.ts";
 
 /** Null if it is not there. */
 export function readUserFile(path: string): Buffer | null {
@@ -40,15 +41,6 @@ export function isThere(path: string): boolean {
     return lstatSync(path, { throwIfNoEntry: false }) !== undefined;
   } catch {
     return true;
-  }
-}
-
-export function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory();
-  } catch {
-    // Reading it as a file will say what is wrong.
-    return false;
   }
 }
 

@@ -1,7 +1,10 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { errorCode, PlugportError } from "../../../format/errors.ts";
+import { quote } from "../../../format/text.ts";
 import type { DoctorReport, Problem } from "../../types.ts";
+import { listPlugins } from "../actions/list.ts";
+import { realPath } from "../fetch/read-linked.ts";
 import { readStates } from "../state/read-state.ts";
 import { requireTrust } from "../state/state.ts";
 import { openWorkspace, pathBase, PROJECT_FILE, type Workspace } from "../state/workspace.ts";
@@ -14,14 +17,32 @@ export async function doctor(
   workspace: Workspace,
   { path, runtime = false }: { path?: string; runtime?: boolean },
 ): Promise<DoctorReport> {
-  if (path !== undefined && runtime)
+  const checkOne = runtime ? checkRunningPath : checkPathOrProject;
+  const report = await (path === undefined ? checkInstalled(workspace, runtime) : checkOne(workspace, path));
+  return { ok: report.problems.every(({ severity }) => severity !== "error"), ...report };
+}
+
+/** Only what may run here is started, so the path must be that of a plugin which is linked or found. */
+async function checkRunningPath(workspace: Workspace, typed: string): Promise<Omit<DoctorReport, "ok">> {
+  const path = realPath(pathBase(workspace), typed);
+  const all = await listPlugins(workspace, { all: true });
+  const ids = all.flatMap(({ id, present, path: own }) =>
+    present && [own, join(own, "plugin.json")].some((each) => existsSync(each) && realpathSync(each) === path)
+      ? id
+      : [],
+  );
+  if (ids.length === 0)
     throw new PlugportError(
       "not-installed",
-      "Only installed plugins can be started.",
+      `${quote(typed)} is not one of the plugins here, so it is not started.`,
       "Install the path first, or leave out --runtime.",
     );
-  const report = await (path === undefined ? checkInstalled(workspace, runtime) : checkPathOrProject(workspace, path));
-  return { ok: report.problems.every(({ severity }) => severity !== "error"), ...report };
+  const { problems, started } = await checkInstalled(workspace, true);
+  return {
+    plugins: ids,
+    problems: problems.filter(({ plugin }) => ids.includes(plugin ?? "")),
+    started: started?.filter((id) => ids.includes(id)),
+  };
 }
 
 function checkPathOrProject(workspace: Workspace, typed: string): Promise<Omit<DoctorReport, "ok">> {

@@ -18,7 +18,7 @@ export function placePackages(home: string, folder: string, packages: LockedPack
     mkdirSync(modules);
     writeFileSync(join(modules, ".gitignore"), "*\n", { flag: "wx" });
   }
-  if (!isFolder(modules)) return;
+  if (!isOwnFolder(modules)) return;
   const present = packagesIn(modules);
   const ours = present.filter((name) => OURS.test(targetOf(join(modules, name))));
   if (ours.length === 0 && present.length > 0) return;
@@ -27,7 +27,7 @@ export function placePackages(home: string, folder: string, packages: LockedPack
   for (const name of packagesIn(stored)) {
     const path = join(modules, name);
     if (!entryAt(dirname(path))) mkdirSync(dirname(path));
-    if (isFolder(dirname(path)) && !entryAt(path)) symlinkSync(join(stored, name), path);
+    if (isOwnFolder(dirname(path)) && !entryAt(path)) symlinkSync(join(stored, name), path);
   }
 }
 
@@ -35,7 +35,7 @@ function packagesIn(modules: string): string[] {
   return namesIn(modules)
     .filter((name) => !name.startsWith("."))
     .flatMap((name) =>
-      name.startsWith("@") && isFolder(join(modules, name))
+      name.startsWith("@") && isOwnFolder(join(modules, name))
         ? namesIn(join(modules, name)).map((each) => `${name}/${each}`)
         : name,
     );
@@ -46,7 +46,7 @@ function entryAt(path: string): Stats | undefined {
 }
 
 /** And not a link to one, through which we would write elsewhere. */
-function isFolder(path: string): boolean {
+function isOwnFolder(path: string): boolean {
   return entryAt(path)?.isDirectory() ?? false;
 }
 

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
@@ -6,15 +6,18 @@ import { sha256 } from "../../../format/digest.ts";
 import { errorCode, PlugportError } from "../../../format/errors.ts";
 import { plugportHome } from "../../../sources/home.ts";
 import type { HostOptions, Scope } from "../../types.ts";
+import { isFolder } from "../disk.ts";
 
 export const PROJECT_FILE = "plugport.json";
 const LOCKFILE = "plugport.lock";
-const OTHER_SIGNS = ["kodine.json", "kodine.jsonc", ".kodine", ".superqode", ".agents/plugins"];
+const OTHER_SIGNS = ["kodine.json", "kodine.jsonc", ".kodine", ".superqode"];
 
 /** One project, as one user sees it. */
 export interface Workspace {
   project: string;
   home: string;
+  /** The folders between here and the project that have Kodine's or SuperQode's files. */
+  passedOver: string[];
   options: HostOptions;
 }
 
@@ -30,7 +33,9 @@ export interface ScopeFiles {
 export const SCOPES: Scope[] = ["project", "user"];
 
 export async function openWorkspace(options: HostOptions): Promise<Workspace> {
-  const { project = findProject(process.cwd()), home = plugportHome() } = options;
+  const { home = plugportHome() } = options;
+  const { project, passedOver } =
+    options.project === undefined ? findProject(process.cwd()) : { project: options.project, passedOver: [] };
   const real = await realpath(project).catch((error: unknown) => {
     throw new PlugportError(
       "project-missing",
@@ -38,26 +43,27 @@ export async function openWorkspace(options: HostOptions): Promise<Workspace> {
       "Give a folder that exists.",
     );
   });
-  return { project: real, home: resolve(home), options };
+  return { project: real, home: resolve(home), passedOver, options };
 }
 
 /** Looks no further up than the git repository that we are in. */
-function findProject(start: string): string {
-  const nearest = (folder: string, isProject: (folder: string) => boolean): string | null => {
-    if (isProject(folder)) return folder;
-    const isTop = existsSync(join(folder, ".git")) || dirname(folder) === folder;
-    return isTop ? null : nearest(dirname(folder), isProject);
-  };
-  // What is in the home folder is the user's own.
-  const hasOthers = (folder: string): boolean =>
-    folder !== homedir() && OTHER_SIGNS.some((sign) => existsSync(join(folder, sign)));
-  return (
-    nearest(start, (folder) => existsSync(join(folder, PROJECT_FILE))) ??
+function findProject(start: string): { project: string; passedOver: string[] } {
+  const trail = [start];
+  for (let at = start; !existsSync(join(at, ".git")) && dirname(at) !== at;) trail.push((at = dirname(at)));
+  const top = trail.at(-1) ?? start;
+  const project =
+    trail.find((folder) => existsSync(join(folder, PROJECT_FILE))) ??
     // A subfolder's own kodine.json must not take the repository's guards away.
-    nearest(start, (folder) => existsSync(join(folder, ".git")) && hasOthers(folder)) ??
-    nearest(start, hasOthers) ??
-    start
-  );
+    [...(existsSync(join(top, ".git")) ? [top] : []), ...trail].find(hasOtherSystems) ??
+    start;
+  return { project, passedOver: trail.slice(0, trail.indexOf(project)).filter(hasOtherSystems) };
+}
+
+/** What is in the home folder is the user's own, and Codex keeps a marketplace file in one of SuperQode's folders. */
+function hasOtherSystems(folder: string): boolean {
+  const legacy = join(folder, ".agents/plugins");
+  const hasLegacy = (): boolean => isFolder(legacy) && readdirSync(legacy).some((name) => name !== "marketplace.json");
+  return folder !== homedir() && (OTHER_SIGNS.some((sign) => existsSync(join(folder, sign))) || hasLegacy());
 }
 
 export function filesOf({ project, home }: Workspace, scope: Scope): ScopeFiles {

@@ -10,7 +10,7 @@ from pathlib import Path
 from superqode._bridge.plugin import EntryError, Plugin
 from superqode._bridge.values import fields_of, plain
 
-MARK = b"\x01"
+MARK = b"\x01plugport\x01"
 
 
 def serve() -> None:

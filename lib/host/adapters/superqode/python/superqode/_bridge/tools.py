@@ -58,7 +58,10 @@ def output_of(answer: object) -> Fields:
     if isinstance(value, ToolResult):
         more = {"metadata": value.metadata} if value.metadata else {}
         return {"output": value.to_message(), "failed": not value.success, **more}
-    return {"output": text_of(value), **({"data": value} if type(value) in (dict, list, tuple) else {})}
+    return {
+        "output": text_of(value),
+        **({"data": value} if type(value) in (dict, list, tuple, bool, int, float) else {}),
+    }
 
 
 def schema_of_function(function: Function) -> Fields:
