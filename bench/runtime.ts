@@ -2,7 +2,7 @@
 // in place of generated ones.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, relative, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -127,7 +127,9 @@ function fiftyPlugins(marketplace: string | undefined): Record<string, Files | S
         path: relative(folder, join(parentPath, name)),
         content: readFileSync(join(parentPath, name)),
       }));
-  const names = readdirSync(join(marketplace, "plugins")).slice(0, 50);
+  const names = readdirSync(join(marketplace, "plugins"))
+    .filter((name) => existsSync(join(marketplace, "plugins", name, ".claude-plugin")))
+    .slice(0, 50);
   return Object.fromEntries(names.map((name) => [name, filesIn(join(marketplace, "plugins", name))]));
 }
 
@@ -169,7 +171,7 @@ await runtime.close();`,
     node(resolve("dist/cli.js"), "emit", "tool.before"),
     node("-e", "0"),
   ]);
-  report("A process that starts 50 plugins, by the library", "node -e 0", [library, bare]);
+  report(`A process that starts ${Object.keys(plugins).length} plugins, by the library`, "node -e 0", [library, bare]);
   report("The same, by `plugport emit`", "node -e 0", [command, bare]);
 } finally {
   rmSync(root, { recursive: true });

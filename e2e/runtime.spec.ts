@@ -177,3 +177,12 @@ for (const [manner, handler, status] of [
     await expect.poll(async () => isRunning(await pid())).toBe(false);
   });
 }
+
+test("a command ends when nobody reads its errors any more", async ({ user }) => {
+  writeFiles(user.project, {
+    ".kodine/plugins/p.js": kodineOf(`{ "shell.env": () => ctx.$\`sleep 0.3; echo late\` }`),
+  });
+  await user.json("trust", "yes");
+  const { stdout } = await user.start("sh", ["-c", '{ "$0" emit shell.env 2>&1 >&3 | true; } 3>&1', PLUGPORT]).ended;
+  expect(stdout).toBe("continue\n");
+});

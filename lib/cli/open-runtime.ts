@@ -56,6 +56,8 @@ export function containPlugins(flags: CommonOptions): () => Promise<void> {
       [[styled("yellow", "warning"), ` A plugin's code failed outside any hook: ${errorMessage(error)}`]],
       process.stderr,
     );
+  // Once its reader has gone, reporting that it cannot be written to would never end.
+  process.stderr.on("error", () => {});
   process.on("unhandledRejection", stray).on("uncaughtException", stray);
   // Exiting with 0 and no verdict could pass for approval.
   let isDone = false;

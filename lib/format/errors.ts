@@ -1,5 +1,10 @@
 /** A failure that a user can meet and mend. Bugs stay ordinary errors. */
 export class PlugportError extends Error {
+  // The bundle shortens the names of classes, and Node shows them.
+  static override get name(): string {
+    return "PlugportError";
+  }
+
   override readonly name = "PlugportError";
 
   constructor(

@@ -3,6 +3,10 @@ import type { Change } from "../../types.ts";
 
 /** What runs would have changed, and nobody agreed. Everything is as it was. */
 export class ConsentError extends PlugportError {
+  static override get name(): string {
+    return "ConsentError";
+  }
+
   constructor(
     readonly changes: Change[],
     wasAsked: boolean,
