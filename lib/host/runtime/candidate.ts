@@ -1,3 +1,4 @@
+import { PlugportError } from "../../format/errors.ts";
 import type { Diagnostic, Format } from "../../format/model.ts";
 import type { Guarded } from "../../format/plugin/guarded.ts";
 import type { Named } from "../install/state/match-plugin.ts";
@@ -25,4 +26,8 @@ export interface Wanted {
   problems: { fault: Diagnostic; guarded?: Guarded[] }[];
   /** The store's entries that must outlast `gc`. */
   held: string[];
+}
+
+export function disabled(id: string): PlugportError {
+  return new PlugportError("disabled", `${id} is disabled.`, `Run \`plugport enable ${id}\`.`);
 }

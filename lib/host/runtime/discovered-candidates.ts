@@ -12,7 +12,7 @@ import type { Workspace } from "../install/state/workspace.ts";
 import { packagesKey, pluginFolder } from "../install/store/layout.ts";
 import type { Lease } from "../install/store/lease.ts";
 import { loadRunnable } from "../install/store/load-runnable.ts";
-import type { Candidate, Wanted } from "./candidate.ts";
+import { disabled, type Candidate, type Wanted } from "./candidate.ts";
 import { diagnosticOf } from "./reporter.ts";
 
 /** In the survey's order. What a kodine.json names is installed first, if the store lacks it. */
@@ -44,8 +44,7 @@ export async function discoveredCandidates(
   for (const found of plugins) {
     const { id, title } = found;
     const own = scopes.find(({ state }) => state.scope === found.scope);
-    const disabled = new PlugportError("disabled", `${id} is disabled.`, `Run \`plugport enable ${id}\`.`);
-    if (!found.enabled) wanted.idle.push({ id, title, why: diagnosticOf(disabled) });
+    if (!found.enabled) wanted.idle.push({ id, title, why: diagnosticOf(disabled(id)) });
     else if (own) wanted.candidates.push(candidateOf(workspace.home, lease, found, own.state, own.provided));
   }
   return wanted;

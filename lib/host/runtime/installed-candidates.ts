@@ -12,7 +12,7 @@ import { valuesOf } from "../install/settings/values.ts";
 import { overrides, untrusted, type Entries, type Entry, type State } from "../install/state/state.ts";
 import type { Workspace } from "../install/state/workspace.ts";
 import type { Lease } from "../install/store/lease.ts";
-import type { Candidate, Wanted } from "./candidate.ts";
+import { disabled, type Candidate, type Wanted } from "./candidate.ts";
 import { diagnosticOf } from "./reporter.ts";
 
 /** The user's, then the project's, each after its dependencies. */
@@ -49,11 +49,10 @@ export async function installedCandidates(
     }),
     idle: resting.map(({ state, entry }) => {
       const { id, personal } = entry;
-      const disabled = new PlugportError("disabled", `${id} is disabled.`, `Run \`plugport enable ${id}\`.`);
       const mayWake = state.trusted && personal.approval?.locked.format === "downcity";
       return {
         id,
-        why: diagnosticOf(state.trusted ? disabled : untrusted(state)),
+        why: diagnosticOf(state.trusted ? disabled(id) : untrusted(state)),
         dormant: mayWake ? candidateOf(context, state, entry, []) : undefined,
       };
     }),

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import type { Setting, SettingValue } from "../../../format/model.ts";
 import { asVariable } from "../../install/settings/values.ts";
 import type { Environment } from "../../runtime/processes.ts";
+import { OPTION, settingsAsVariables } from "../common/settings.ts";
 import { isInert, quoteVariables } from "../common/shell-text.ts";
 
 export interface Places {
@@ -17,7 +18,6 @@ export interface Places {
 
 const REFERENCE =
   /\$\{((?:CLAUDE_|KAIRO_)?(?:PLUGIN_ROOT|PLUGIN_DATA)|(?:CLAUDE|KAIRO)_PROJECT_DIR|CLAUDE_(?:SKILL_DIR|SESSION_ID|PLUGIN_OPTION_\w+))\}/;
-const OPTION = "CLAUDE_PLUGIN_OPTION_";
 
 export function variablesOf({ root, data, project, settings, skill, session }: Places): Record<string, string> {
   const variables: Record<string, string> = { PLUGIN_ROOT: root, PLUGIN_DATA: data };
@@ -30,8 +30,7 @@ export function variablesOf({ root, data, project, settings, skill, session }: P
   }
   if (skill !== undefined) variables.CLAUDE_SKILL_DIR = skill;
   if (session !== undefined) variables.CLAUDE_SESSION_ID = session;
-  for (const [{ key }, value] of settings) variables[OPTION + asVariable(key)] = String(value);
-  return variables;
+  return Object.assign(variables, settingsAsVariables(settings));
 }
 
 /** For what goes to a model. */

@@ -6,6 +6,7 @@ import { diagnosticOf, missingPort } from "../../runtime/reporter.ts";
 import type { Ports } from "../../runtime/types.ts";
 import { toolName } from "../../runtime/vocabulary.ts";
 import { explainFailure, loadModules } from "../common/load-module.ts";
+import { settingsByKey } from "../common/settings.ts";
 import { keyOf } from "./config.ts";
 import { contextOf, type Surroundings } from "./context.ts";
 import { handlersOf } from "./handlers.ts";
@@ -52,7 +53,7 @@ export function downcityAdapter(services: Services): DowncityAdapter {
       home,
       isTrusted,
       plugins: () => Array.from(registry.all.values(), (each) => each.plugin),
-      settings: { [keyOf(plugin)]: Object.fromEntries(Array.from(settings, ([{ key }, value]) => [key, value])) },
+      settings: { [keyOf(plugin)]: settingsByKey(settings) },
       port: registry.port,
       services: options.ports?.services,
       log(level, message, extra) {

@@ -12,6 +12,7 @@ import type { Activation, Adapter, Placed, Services } from "../../runtime/adapte
 import type { Provider } from "../../runtime/types.ts";
 import { isFunction } from "../common/is-function.ts";
 import { explainFailure, loadModules } from "../common/load-module.ts";
+import { settingsByKey } from "../common/settings.ts";
 import { busHandlers, sessionError, type BusEntry } from "./bus.ts";
 import { createClient, SERVER_URL } from "./client.ts";
 import { configure, mergedConfig } from "./config.ts";
@@ -82,8 +83,7 @@ async function callPlugins(
   input: PluginInput,
 ): Promise<JsonObject[]> {
   const { id, lifetime, settings } = placed;
-  const values = Object.fromEntries(Array.from(settings, ([{ key }, value]) => [key, value]));
-  const options = placed.options ?? (settings.size > 0 ? values : undefined);
+  const options = placed.options ?? (settings.size > 0 ? settingsByKey(settings) : undefined);
   const plugins = modules.flatMap(({ exports }) => {
     const server = isObject(exports.default) && exports.default.server;
     const named = Object.entries(exports).toSorted(([a], [b]) => compareText(a, b));

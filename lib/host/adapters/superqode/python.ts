@@ -5,8 +5,8 @@ import { PlugportError } from "../../../format/errors.ts";
 import { JsonNode } from "../../../format/json/json-node.ts";
 import type { JsonObject } from "../../../format/model.ts";
 import { sharedEnvironment } from "../../../sources/own-secrets.ts";
-import { asVariable } from "../../install/settings/values.ts";
 import type { Placed, Services } from "../../runtime/adapter.ts";
+import { settingsAsVariables } from "../common/settings.ts";
 import { watchWorker } from "../common/worker.ts";
 
 export interface Python {
@@ -34,8 +34,11 @@ export async function startPython(
   let turn: Promise<unknown> = Promise.resolve();
 
   function spawn(): Worker {
-    const own = Array.from(settings, ([{ key }, value]) => [`CLAUDE_PLUGIN_OPTION_${asVariable(key)}`, String(value)]);
-    const env = { ...sharedEnvironment(), ...Object.fromEntries(own), PYTHONIOENCODING: "utf-8:backslashreplace" };
+    const env = {
+      ...sharedEnvironment(),
+      ...settingsAsVariables(settings),
+      PYTHONIOENCODING: "utf-8:backslashreplace",
+    };
     // With -B it writes no bytecode into the store or the project.
     const args = ["-B", "-u", join(import.meta.dirname, "python/bridge.py")];
     const started: Worker = { child: lifetime.processes.start({ program: "python3", args, cwd: project, env }) };

@@ -12,7 +12,7 @@ import { checkDiscovered } from "./check-discovered.ts";
 import { checkScope } from "./check-installed.ts";
 import { checkPath } from "./check-path.ts";
 
-/** Changes nothing, and runs no plugin code unless `runtime` asks it to start them. */
+/** Unless `runtime` asks it to start the plugins, it changes nothing and runs none of their code. */
 export async function doctor(
   workspace: Workspace,
   { path, runtime = false }: { path?: string; runtime?: boolean },
