@@ -91,7 +91,10 @@ export default async function HomePage(): Promise<ReactNode> {
           </Section>
           <Section title="Add a marketplace">
             <p className="text-muted mb-3 text-sm">
-              This registry’s operator can list any git repository that has a marketplace.json.
+              <a href="/publish" className="link">
+                Publish
+              </a>{" "}
+              any git repository that has a marketplace.json, here or from the command line.
             </p>
             <CommandLine command={`plugport marketplace add OWNER/REPO${await registryFlag()}`} />
           </Section>

@@ -11,18 +11,20 @@ import type {
   ReleaseStatus,
   Trust,
 } from "../lib/format/model.ts";
-import type {
-  EntryReport,
-  EntryUpstream,
-  Failure,
-  IndexReport,
-  Job,
-  PluginSummary,
-  Progress,
-} from "../lib/format/reports.ts";
+import type { Audience, EntryReport, EntryUpstream, PluginSummary, RepositoryFacts } from "../lib/format/reports.ts";
 import type { RemoteSource, Source } from "../lib/format/source.ts";
 
-// Large columns come last in each table, so that SQLite reaches the small ones without reading past them.
+// Large columns come last where they can, so that SQLite reaches the small ones without reading past them.
+
+/** Whose word it is. Only the same or a higher one can take it back. */
+export type Authority = "submitter" | "owner" | "operator";
+
+export interface Withdrawal {
+  reason: string;
+  authority: Authority;
+}
+
+export type Proof = { checkedAt: string } & ({ by: "github" } | { by: "code"; code: string; commit: string });
 
 /** File contents, once per hash, compressed. */
 export const blobs = sqliteTable("blobs", {
@@ -78,6 +80,7 @@ export const marketplaces = sqliteTable("marketplaces", {
   origin: text(),
   removed: integer({ mode: "boolean" }).notNull(),
   private: integer({ mode: "boolean" }).notNull(),
+  /** `operatorTrust`, else what `proof` earns. */
   grantedTrust: text().$type<Trust>().notNull(),
   claimedTrust: text().$type<Trust>(),
   commit: text(),
@@ -90,7 +93,41 @@ export const marketplaces = sqliteTable("marketplaces", {
   source: text({ mode: "json" }).$type<Source>().notNull(),
   owner: text(),
   description: text().notNull(),
+  /** The operator's word, which counts in place of any proof. */
+  operatorTrust: text().$type<Trust>(),
+  /** The user who manages it: whoever last proved control, else whoever submitted it. */
+  publisherId: text(),
+  proof: text({ mode: "json" }).$type<Proof>(),
+  /** Its source is a stranger's input, so it is fetched under the source policy and with no credentials. */
+  restricted: integer({ mode: "boolean" }).notNull().default(false),
+  /** The user whose storage quota it counts against. */
+  payerId: text(),
+  /** The operator removed it, so no publisher may add its source again. */
+  barred: integer({ mode: "boolean" }).notNull().default(false),
+  /** Who sees what took credentials to fetch. Null leaves it to the registry's mode. */
+  audience: text().$type<Audience>(),
+  /** With the registry's own secret, it gives the secret of this marketplace's webhook. */
+  webhookSalt: text(),
 });
+
+/** The GitHub repositories that a marketplace is or points to, each bound to its ids at first sight. */
+export const repositories = sqliteTable(
+  "repositories",
+  {
+    marketplaceId: integer()
+      .notNull()
+      .references(() => marketplaces.id),
+    /** `owner/name` as its source spells it, in lower case. */
+    key: text().notNull(),
+    repositoryId: integer().notNull(),
+    ownerId: integer().notNull(),
+    checkedAt: integer().notNull(),
+    etag: text(),
+    /** What GitHub last said. While its ids are not the bound ones, nothing is fetched from there. */
+    seen: text({ mode: "json" }).$type<RepositoryFacts>().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.marketplaceId, table.key] }), index("repositories_by_key").on(table.key)],
+);
 
 export const plugins = sqliteTable(
   "plugins",
@@ -114,6 +151,9 @@ export const plugins = sqliteTable(
     /** How far its earlier versions have been looked for: in its marketplace, and in an upstream that it follows. */
     walkedCommit: text(),
     walkedPin: text(),
+    deprecation: text({ mode: "json" }).$type<Withdrawal>(),
+    /** Someone delisted it here, though its marketplace still has an entry for it. */
+    delisting: text({ mode: "json" }).$type<Withdrawal>(),
   },
   (table) => [
     uniqueIndex("plugins_by_marketplace").on(table.marketplaceId, table.key),
@@ -133,6 +173,7 @@ export const releases = sqliteTable(
       .notNull()
       .references(() => contents.id),
     version: text().notNull(),
+    /** Whether it is revoked is in `revocations`. */
     status: text().$type<ReleaseStatus>().notNull(),
     credentialed: integer({ mode: "boolean" }).notNull(),
     /** Made by an earlier holder of the marketplace's name: its version stays taken, but it is not served. */
@@ -144,11 +185,39 @@ export const releases = sqliteTable(
     listing: text({ mode: "json" }).$type<Listing>().notNull(),
     /** Found in history, and never seen listed. Its `createdAt` is then the commit's own word. */
     historical: integer({ mode: "boolean" }).notNull().default(false),
+    yank: text({ mode: "json" }).$type<Withdrawal>(),
   },
   (table) => [
     uniqueIndex("releases_by_version").on(table.pluginId, table.version),
     index("releases_by_content").on(table.contentId),
   ],
+);
+
+/** Files that are no longer served, under any version: for one plugin, or with no plugin, for all. */
+export const revocations = sqliteTable(
+  "revocations",
+  {
+    id: integer().primaryKey(),
+    digest: text().notNull(),
+    pluginId: integer().references(() => plugins.id),
+    reason: text().notNull(),
+    authority: text().$type<Authority>().notNull(),
+    at: text().notNull(),
+  },
+  (table) => [uniqueIndex("revocations_by_digest").on(table.digest, table.pluginId)],
+);
+
+/** How often a plugin's files were downloaded on one day, in UTC. */
+export const installs = sqliteTable(
+  "installs",
+  {
+    pluginId: integer()
+      .notNull()
+      .references(() => plugins.id),
+    day: text().notNull(),
+    count: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.pluginId, table.day] })],
 );
 
 /** The little that must be remembered of a plugin between storing its content and publishing it. */
@@ -187,32 +256,4 @@ export const remoteEntries = sqliteTable(
     outcome: text({ mode: "json" }).$type<StagedOutcome>().notNull(),
   },
   (table) => [primaryKey({ columns: [table.marketplaceId, table.key] })],
-);
-
-export type IndexRequest =
-  | { kind: "add"; source: Source; name: string | null; trust: Trust | null }
-  | { kind: "sync" | "poll"; name: string };
-
-export type JobRequest = IndexRequest | { kind: "history"; name: string };
-
-export const jobs = sqliteTable(
-  "jobs",
-  {
-    id: integer().primaryKey({ autoIncrement: true }),
-    status: text().$type<Job["status"]>().notNull(),
-    /** One origin is indexed by one job at a time. */
-    origin: text().notNull(),
-    source: text().notNull(),
-    /** Rises with each claim, so that a worker that lost its lease can write nothing. */
-    claims: integer().notNull(),
-    /** How many workers vanished while running it. */
-    deaths: integer().notNull(),
-    /** In milliseconds since the epoch: when the lease ends, or when the job finished. */
-    until: integer().notNull(),
-    request: text({ mode: "json" }).$type<JobRequest>().notNull(),
-    progress: text({ mode: "json" }).$type<Progress>(),
-    error: text({ mode: "json" }).$type<Failure>(),
-    report: text({ mode: "json" }).$type<IndexReport>(),
-  },
-  (table) => [index("jobs_by_status").on(table.status)],
 );

@@ -5,7 +5,7 @@ import { useState, type ReactNode } from "react";
 
 const CONFIRM_MS = 1500;
 
-export function CopyButton({ text }: { text: string }): ReactNode {
+export function CopyButton({ text, what }: { text: string; what: string }): ReactNode {
   const [copied, setCopied] = useState(false);
   async function copy(button: HTMLElement): Promise<void> {
     // The clipboard is open only to https and localhost; elsewhere, selecting the text is the most we can do.
@@ -17,7 +17,7 @@ export function CopyButton({ text }: { text: string }): ReactNode {
   return (
     <button
       type="button"
-      aria-label={copied ? "Copied" : "Copy the command"}
+      aria-label={copied ? "Copied" : `Copy ${what}`}
       onClick={(event) => void copy(event.currentTarget)}
       className="text-muted hover:text-ink shrink-0 cursor-pointer rounded p-1.5"
     >

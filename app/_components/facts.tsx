@@ -31,3 +31,13 @@ export function Day({ time }: { time: string }): ReactNode {
     </time>
   );
 }
+
+const MOMENT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short", timeZone: "UTC" });
+
+export function Moment({ time }: { time: string }): ReactNode {
+  return (
+    <time dateTime={time} className="sm:whitespace-nowrap">
+      {MOMENT.format(new Date(time))} UTC
+    </time>
+  );
+}

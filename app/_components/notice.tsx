@@ -1,9 +1,11 @@
 import { TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 
-export function Notice({ children }: { children: ReactNode }): ReactNode {
+export function Notice({ isDanger, children }: { isDanger?: boolean; children: ReactNode }): ReactNode {
   return (
-    <p className="bg-caution-soft text-caution flex gap-2.5 rounded-lg px-4 py-3 text-sm">
+    <p
+      className={`flex gap-2.5 rounded-lg px-4 py-3 text-sm ${isDanger ? "bg-danger-soft text-danger" : "bg-caution-soft text-caution"}`}
+    >
       <TriangleAlert aria-hidden size={16} className="mt-[3px] shrink-0" />
       <span className="min-w-0">{children}</span>
     </p>

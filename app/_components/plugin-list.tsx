@@ -25,7 +25,8 @@ function PluginRow({ plugin }: { plugin: PluginSummary }): ReactNode {
           {plugin.name}
         </a>
         <span className="text-muted mr-auto min-w-0 font-mono text-xs">{plugin.version}</span>
-        <TrustBadge trust={plugin.trust} />
+        {plugin.deprecated && <span className="text-caution text-xs">deprecated</span>}
+        <TrustBadge trust={plugin.trust} foreignOwner={plugin.foreignOwner} />
       </div>
       {plugin.description && (
         <p className="text-muted mt-1 line-clamp-2 text-sm">{revealControls(plugin.description)}</p>

@@ -1,3 +1,4 @@
+import { LOCAL_PATH } from "../../lib/registry/accounts/rules.ts";
 import { searchQuery, type SearchQuery } from "../../lib/registry/plugins/search-query.ts";
 import type { SearchParams } from "./context.ts";
 
@@ -12,4 +13,9 @@ export function readSearch(parameters: SearchParams): SearchQuery {
     shape.safeParse(firstValue(parameters[name])?.slice(0, 500)).data,
   ]);
   return searchQuery.parse(Object.fromEntries(values));
+}
+
+/** Where a sign-in leads, which is always a page of this site. */
+export function nextPage(parameters: SearchParams, otherwise: string): string {
+  return LOCAL_PATH.exec(firstValue(parameters.next) ?? "")?.[0] ?? otherwise;
 }

@@ -3,34 +3,54 @@ import { Hono, type HonoRequest } from "hono";
 import { PlugportError } from "../format/errors.ts";
 import { parseJson } from "../format/json/parse-json.ts";
 import { enforceLimit, withinLimit } from "../format/limits.ts";
-import { identify, requireOperator, unknownToken } from "../registry/access.ts";
+import { isOperator } from "../registry/access.ts";
+import { identify } from "../registry/accounts/identify.ts";
 import type { Registry } from "../registry/registry.ts";
+import { refuseCrossSite, requireAccess } from "./guards.ts";
 import { present } from "./present.ts";
 import { problemResponse } from "./problem.ts";
+import { createLimiter } from "./rate-limits.ts";
+import { isWrite, METHODS, type Exchange } from "./route.ts";
 import { ROUTES } from "./routes/index.ts";
 
-export type ApiHandler = (request: Request) => Response | Promise<Response>;
+/** `client` names whom a rate limit counts when nobody is signed in. */
+export type ApiHandler = (request: Request, client?: () => string) => Response | Promise<Response>;
 
 const DESCRIBED = "/api/v1/openapi.json lists the routes.";
 
-export function createApi(registry: Registry, operatorToken: string): ApiHandler {
-  const app = new Hono({ strict: false });
+export function createApi(registry: Registry): ApiHandler {
+  const app = new Hono<{ Bindings: { client?: () => string } }>({ strict: false });
+  const limit = createLimiter();
   for (const route of ROUTES) {
-    app.on(route.method, patternOf(route.path), async ({ req }) => {
-      const viewer = identify(req.header("authorization"), operatorToken);
-      if (!viewer) throw unknownToken();
-      if (route.operatorOnly) requireOperator(viewer);
-      const raw = {
+    const rate = route.rate ?? (isWrite(route) ? "write" : null);
+    app.on(route.method, patternOf(route.path), async ({ req, env }) => {
+      const { viewer, noteUse } = await identify(registry, (name) => req.header(name));
+      const context = { registry, viewer };
+      if (isWrite(route)) refuseCrossSite(context, req);
+      requireAccess(context, route);
+      if (rate && !isOperator(viewer)) await limit(rate, viewer.userId ?? env.client?.() ?? "");
+      const exchange: Exchange = {
+        request: req.raw,
+        cookies: [],
+        bytes: () => readBytes(req),
+        limit,
+        urlOf: (path) => (registry.publicUrl ?? new URL(req.url).origin) + path,
+      };
+      const answer = await route.answerTo(context, {
         params: req.param(),
         query: route.query && withoutBlanks(req.query()),
-        body: route.body && (await readBody(req)),
-      };
-      return present(route, await route.answerTo({ registry, viewer }, raw), viewer, req.header("if-none-match"));
+        body: route.body && parseJson(await readBytes(req), "The request body").value,
+        exchange,
+      });
+      noteUse?.();
+      const response = await present(route, answer, viewer, req.header("if-none-match"));
+      for (const cookie of exchange.cookies) response.headers.append("set-cookie", cookie);
+      return response;
     });
   }
   app.notFound(({ req }) => refuseUnknown(app, req));
   app.onError((error) => problemResponse(error));
-  return (request) => app.fetch(request);
+  return (request, client) => app.fetch(request, { client });
 }
 
 /** Hono's parameters span a whole segment, so one that has an ending takes it along. */
@@ -45,15 +65,14 @@ function withoutBlanks(query: Record<string, string>): Record<string, string> {
   return Object.fromEntries(Object.entries(query).filter(([, value]) => value !== ""));
 }
 
-async function readBody(request: HonoRequest): Promise<unknown> {
+async function readBytes(request: HonoRequest): Promise<Uint8Array> {
   enforceLimit("requestBytes", Number(request.header("content-length")), "The request");
   const chunks = request.raw.body?.values({ preventCancel: true });
-  const bytes = chunks ? await buffer(withinLimit("requestBytes", "The request")(chunks)) : Buffer.alloc(0);
-  return parseJson(bytes, "The request body").value;
+  return chunks ? buffer(withinLimit("requestBytes", "The request")(chunks)) : Buffer.alloc(0);
 }
 
-function refuseUnknown(app: Hono, { method, path }: HonoRequest): Response {
-  const allowed = ["GET", "POST", "DELETE"].filter((each) => app.router.match(each, path)[0].length > 0);
+function refuseUnknown(app: Pick<Hono, "router">, { method, path }: HonoRequest): Response {
+  const allowed = METHODS.filter((each) => app.router.match(each, path)[0].length > 0);
   if (allowed.length === 0)
     return problemResponse(new PlugportError("route-not-found", "There is no such route.", DESCRIBED));
   const error = new PlugportError(

@@ -2,10 +2,16 @@ import { STATUS_CODES } from "node:http";
 import * as z from "zod";
 import packageJson from "../../package.json" with { type: "json" };
 import type { JsonObject } from "../format/model.ts";
-import type { Route } from "./route.ts";
-import { download, NAMED_SHAPES, problem } from "./shapes.ts";
+import { isWrite, type Route } from "./route.ts";
+import { download, image, NAMED_SHAPES, problem, redirect } from "./shapes.ts";
 
 const pointerTo = (id: string): string => `#/components/schemas/${id}`;
+
+const NOT_JSON = new Map<z.ZodType, JsonObject>([
+  [download, { "application/gzip": {} }],
+  [image, { "image/svg+xml": {} }],
+  [redirect, {}],
+]);
 
 export function describeRoutes(routes: Route[]): JsonObject {
   const paths: Record<string, JsonObject> = {};
@@ -17,20 +23,35 @@ export function describeRoutes(routes: Route[]): JsonObject {
     paths,
     components: {
       schemas: Object.fromEntries(Object.entries(schemas).map(([id, schema]) => [id, embeddable(schema)])),
-      securitySchemes: { token: { type: "http", scheme: "bearer" } },
+      securitySchemes: {
+        token: { type: "http", scheme: "bearer" },
+        session: { type: "apiKey", in: "header", name: "Cookie", description: "As signing in sets it." },
+      },
     },
   };
 }
 
 function describeRoute(route: Route): JsonObject {
   const takesInput = route.params ?? route.query ?? route.body;
-  const problems = [...(takesInput ? [400] : []), 401, ...(route.body ? [413] : []), ...(route.problems ?? [])];
-  const content =
-    route.answer === download ? { "application/gzip": {} } : { "application/json": { schema: schemaOf(route.answer) } };
+  const { access = "open" } = route;
+  const problems = [
+    ...(takesInput ? [400] : []),
+    401,
+    ...(access !== "open" || isWrite(route) ? [403] : []),
+    ...(route.body ? [413] : []),
+    ...(isWrite(route) ? [429] : []),
+    ...(route.problems ?? []),
+  ];
+  const content = NOT_JSON.get(route.answer) ?? { "application/json": { schema: schemaOf(route.answer) } };
   return {
     operationId: route.id,
     summary: route.summary,
-    security: route.operatorOnly ? [{ token: [] }] : [{}, { token: [] }],
+    security:
+      access === "open"
+        ? [{}, { token: [] }]
+        : access === "session"
+          ? [{ session: [] }]
+          : [{ token: [access] }, { session: [] }],
     parameters: [...parametersOf(route.params, "path"), ...parametersOf(route.query, "query")],
     ...(route.body && {
       requestBody: { required: true, content: { "application/json": { schema: schemaOf(route.body) } } },

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { Readable } from "node:stream";
 import type { Viewer } from "../registry/registry.ts";
-import { Download, type Route } from "./route.ts";
+import { Download, isWrite, type Route } from "./route.ts";
 
 /** Nothing is cached without asking again, because access can be withdrawn and the current release can change. */
 export async function present(
@@ -10,9 +10,10 @@ export async function present(
   viewer: Viewer,
   ifNoneMatch: string | undefined,
 ): Promise<Response> {
+  if (answer instanceof Response) return answer;
   const headers: Record<string, string> = {
-    "cache-control": viewer.role === "anonymous" ? "no-cache" : "private, no-cache",
-    vary: "Authorization",
+    "cache-control": isWrite(route) ? "no-store" : viewer.role === "anonymous" ? "no-cache" : "private, no-cache",
+    vary: "Authorization, Cookie",
     "x-content-type-options": "nosniff",
   };
   const isKnown = (etag: string): boolean => {
@@ -22,7 +23,7 @@ export async function present(
 
   if (answer instanceof Download) {
     if (isKnown(answer.etag)) return new Response(null, { status: 304, headers });
-    headers["content-type"] = "application/gzip";
+    headers["content-type"] = answer.type;
     const bytes = await answer.open();
     return new Response(bytes instanceof Readable ? webStream(bytes) : bytes, { headers });
   }

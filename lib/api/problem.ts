@@ -1,10 +1,23 @@
 import { STATUS_CODES } from "node:http";
 import { isPlugportError } from "../format/errors.ts";
 import type { Failure } from "../format/reports.ts";
+import { TooFast } from "./rate-limits.ts";
 
 /** Every other code is a fault in the request. */
 const STATUSES: Record<string, number> = {
   unauthorized: 401,
+  "sign-in-failed": 401,
+  forbidden: 403,
+  "cross-site": 403,
+  "invitation-invalid": 403,
+  "invitation-needed": 403,
+  "link-invalid": 403,
+  "quota-exceeded": 403,
+  suspended: 403,
+  "invitation-not-found": 404,
+  "provider-not-found": 404,
+  "token-not-found": 404,
+  "user-not-found": 404,
   "archive-not-found": 404,
   "job-not-found": 404,
   "marketplace-not-found": 404,
@@ -16,10 +29,16 @@ const STATUSES: Record<string, number> = {
   "ambiguous-plugin": 409,
   "dependency-cycle": 409,
   "dependency-missing": 409,
+  "already-listed": 409,
+  "email-taken": 409,
+  "name-imitates": 409,
   "name-taken": 409,
+  "not-frozen": 409,
   "version-conflict": 409,
   "release-revoked": 410,
+  "release-yanked": 410,
   "limit-exceeded": 413,
+  "rate-limited": 429,
   "internal-error": 500,
 };
 
@@ -42,6 +61,7 @@ export function problemResponse(error: unknown, headers: Record<string, string> 
       "cache-control": "no-store",
       "x-content-type-options": "nosniff",
       ...(status === 401 && { "www-authenticate": "Bearer" }),
+      ...(error instanceof TooFast && { "retry-after": String(error.seconds) }),
       ...headers,
     },
   });

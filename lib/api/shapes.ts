@@ -10,8 +10,9 @@ import {
   type HeldPlugin,
   type InstallSpec,
   type Resolution,
+  type Standing,
 } from "../format/model.ts";
-import { ENTRY_CHANGES, ENTRY_STATUSES, JOB_STATUSES, STEPS } from "../format/reports.ts";
+import { ENTRY_CHANGES, ENTRY_STATUSES, JOB_STATUSES, PROOFS, STEPS } from "../format/reports.ts";
 import type { IndexReport, Job, Marketplace, SearchResult } from "../format/reports.ts";
 import type { PluginDetail } from "../registry/plugins/get-plugin.ts";
 import { Download } from "./route.ts";
@@ -19,16 +20,16 @@ import { Download } from "./route.ts";
 /** The shapes that have a name of their own in the OpenAPI description. */
 export const NAMED_SHAPES = z.registry<{ id: string }>();
 
-function named<Shape extends z.ZodType>(id: string, shape: Shape): Shape {
+export function named<Shape extends z.ZodType>(id: string, shape: Shape): Shape {
   NAMED_SHAPES.add(shape, { id });
   return shape;
 }
 
-const text = z.string();
-const maybeText = text.nullable();
-const count = z.number();
-const time = text.meta({ format: "date-time" });
-const failure = { code: text, hint: text.describe("How to mend it.") };
+export const text = z.string();
+export const maybeText = text.nullable();
+export const count = z.number();
+export const time = text.meta({ format: "date-time" });
+export const failure = { code: text, hint: text.describe("How to mend it.") };
 const listing = {
   description: text,
   author: maybeText,
@@ -48,6 +49,8 @@ const identity = {
 export const trust = named("Trust", z.enum(TRUST_LEVELS));
 export const problem = named("Problem", z.object({ type: text, title: text, status: count, detail: text, ...failure }));
 export const download = z.instanceof(Download);
+export const image = z.instanceof(Download);
+export const redirect = z.custom<Response>();
 
 const capability = named(
   "Capability",
@@ -82,9 +85,19 @@ export const installSpec = named(
     dependencies: z.array(dependency),
     capabilities: z.array(capability),
     trust,
+    reason: text.optional().describe("Why it is yanked or revoked."),
+    deprecated: text.optional().describe("Why its publisher advises against the plugin."),
     renamedFrom: z.array(text).optional().describe("The former ids by which it was asked for."),
   }),
 ) satisfies z.ZodType<InstallSpec>;
+
+export const standing: z.ZodType<Standing> = installSpec
+  .pick({ id: true, release: true, digest: true, reason: true, deprecated: true })
+  .extend({
+    status: z.enum([...RELEASE_STATUSES, "unknown"]),
+    trust: trust.nullable(),
+    lastGood: text.optional().describe("The newest release that is not withdrawn, if this one is."),
+  });
 
 export const heldPlugin = z.object({
   id: text.max(500),
@@ -98,10 +111,19 @@ export const heldPlugin = z.object({
 export const resolution = z.object({
   specs: z.array(installSpec).describe("A held plugin that stays has one only if it was asked for."),
   behind: z
-    .array(z.object({ id: text, current: maybeText.describe("Null if the plugin is no longer listed.") }))
+    .array(
+      z.object({
+        id: text,
+        current: maybeText.describe("Null if the plugin is no longer listed, or its current release is withdrawn."),
+        withdrawn: z.object({ message: text, ...failure }).optional(),
+      }),
+    )
     .describe("What was asked for with no version, and did not get the current release."),
 }) satisfies z.ZodType<Resolution>;
 
+const foreignOwner = maybeText.describe(
+  "Whose repository or package its files come from, if not its marketplace's owner's.",
+);
 const prompts = z.array(named("Prompt", z.object({ name: text, description: text, file: text })));
 const servers = z.array(z.object({ name: text, file: text }));
 
@@ -115,6 +137,8 @@ export const plugin: z.ZodType<PluginDetail> = named(
     status: z.literal("ok"),
     listed: z.boolean(),
     delistedAt: time.nullable(),
+    delisted: maybeText.describe("Why someone delisted it here."),
+    foreignOwner,
     renamedTo: maybeText.describe("The id that this name now means."),
     upstream: z
       .object({ source: text, pinned: z.boolean() })
@@ -137,7 +161,14 @@ export const plugin: z.ZodType<PluginDetail> = named(
       lspServers: servers,
     }),
     releases: z.array(
-      z.object({ ...identity, commit: maybeText, current: z.boolean(), historical: z.boolean(), createdAt: time }),
+      z.object({
+        ...identity,
+        reason: maybeText,
+        commit: maybeText,
+        current: z.boolean(),
+        historical: z.boolean(),
+        createdAt: time,
+      }),
     ),
   }),
 );
@@ -154,6 +185,8 @@ export const searchResult: z.ZodType<SearchResult> = named(
         name: text,
         version: text,
         trust,
+        foreignOwner,
+        deprecated: maybeText,
         ...listing,
         runs: z.partialRecord(z.enum(CAPABILITY_KINDS), count),
       }),
@@ -182,6 +215,7 @@ export const report: z.ZodType<IndexReport> = named(
     ),
     delisted: z.array(text),
     renamed: z.array(z.object({ from: text, to: text })),
+    dryRun: z.boolean().optional(),
     diagnostics: z.array(diagnostic),
   }),
 );
@@ -201,6 +235,12 @@ export const marketplace = named(
     lastAttemptAt: time,
     lastSuccessAt: time,
     error: maybeText.describe("Why the last attempt failed."),
+    proof: z.enum(PROOFS).nullable().describe("How its publisher proved control of the repository."),
+    frozen: z.boolean().describe("Its repository has changed hands, so nothing new is taken from there."),
+    repository: z
+      .object({ id: count, ownerId: count, name: text, stars: count, license: maybeText, archived: z.boolean() })
+      .nullable()
+      .describe("What GitHub says of it."),
   }),
 ) satisfies z.ZodType<Marketplace>;
 
@@ -213,5 +253,15 @@ export const job: z.ZodType<Job> = named(
     progress: z.object({ step: z.enum(STEPS), done: count, total: count }).nullable(),
     report: report.nullable(),
     error: z.object({ message: text, ...failure }).nullable(),
+    discovery: z
+      .object({
+        listed: count,
+        pending: count,
+        failed: count,
+        known: count,
+        unreachable: count,
+        resumesAt: time.nullable(),
+      })
+      .optional(),
   }),
 );

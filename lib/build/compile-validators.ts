@@ -11,6 +11,7 @@ const VALIDATORS = {
   validateHook: "hook.json",
   validateInstallSpec: "release.json#/$defs/installSpec",
   validateProjectFile: "project.json",
+  validatePolicy: "policy.json",
   validateLockfile: "lockfile.json",
   validateLockedPackages: "lockfile.json#/$defs/packages",
   validatePersonalFile: "personal.json",

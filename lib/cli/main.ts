@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import packageJson from "../../package.json" with { type: "json" };
 import { errorCode } from "../format/errors.ts";
+import { addAccountCommands } from "./account-commands.ts";
 import { addPluginCommands } from "./plugin-commands.ts";
 import { printFailure } from "./print-failure.ts";
 import { addRegistryCommands } from "./registry-commands.ts";
@@ -31,6 +32,7 @@ const program = new Command("plugport")
 
 addRegistryCommands(program);
 addPluginCommands(program);
+addAccountCommands(program);
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error) => {

@@ -8,3 +8,10 @@ export function onDemand(
     await Reflect.apply(await load(), undefined, [...this.processedArgs, this.optsWithGlobals()]);
   };
 }
+
+/** Bad usage unless one of these options is given. */
+export function requireOneOf(...names: string[]): (command: Command) => void {
+  return (command) => {
+    if (!names.some((name) => command.opts()[name])) command.error(`error: give --${names.join(" or --")}`);
+  };
+}

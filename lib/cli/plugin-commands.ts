@@ -139,6 +139,10 @@ export function addPluginCommands(program: Command): void {
   ])
     .option("--runtime", "also start the enabled plugins, and report those that fail")
     .action(onDemand(async () => (await import("./commands/doctor.ts")).doctor));
+  command("audit", "ask the registries whether a locked release is revoked, and check the policy", [
+    "audit",
+    "audit --json",
+  ]).action(onDemand(async () => (await import("./commands/audit.ts")).audit));
   command("gc", "remove from the store what no project, rollback or running host uses", ["gc --dry-run"])
     .option("--dry-run", "only list it")
     .action(onDemand(async () => (await import("./commands/gc.ts")).gc));

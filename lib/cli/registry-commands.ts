@@ -1,8 +1,9 @@
 import { InvalidArgumentError, Option, type Command } from "commander";
 import { DEFAULT_HOST, DEFAULT_PORT } from "../format/defaults.ts";
 import { FORMATS, TRUST_LEVELS } from "../format/model.ts";
+import { AUDIENCES } from "../format/reports.ts";
 import { examplesOf } from "./examples.ts";
-import { onDemand } from "./on-demand.ts";
+import { onDemand, requireOneOf } from "./on-demand.ts";
 
 const SOURCES = `
 A source is a folder, owner/repo, a clone URL, github:owner/repo[@ref], git+URL[@ref] or git-subdir+URL@ref:dir.
@@ -23,12 +24,17 @@ export function addRegistryCommands(program: Command): void {
   const marketplace = program
     .command("marketplace")
     .description("manage what the registry lists")
-    .addHelpText("after", examplesOf("marketplace add owner/repo", "marketplace sync acme"));
+    .addHelpText(
+      "after",
+      examplesOf("marketplace add owner/repo", "marketplace verify acme", "marketplace discover --org acme"),
+    );
   marketplace
     .command("add <source>")
     .description("index a marketplace and list its plugins")
     .option("--name <name>", "list it under this name in place of its own")
     .addOption(new Option("--trust <level>", "the trust to grant it (default: community)").choices(TRUST_LEVELS))
+    .option("--dry-run", "only report what would be listed")
+    .option("-y, --yes", "do not show a publisher the report and ask first")
     .addHelpText("after", SOURCES)
     .action(onDemand(async () => (await import("./commands/marketplace.ts")).add));
   marketplace
@@ -39,6 +45,24 @@ export function addRegistryCommands(program: Command): void {
     .command("sync <name>")
     .description("pick up a marketplace's new commits")
     .action(onDemand(async () => (await import("./commands/marketplace.ts")).sync));
+  marketplace
+    .command("verify <name>")
+    .description("prove that you control its repository, and take its listing over")
+    .action(onDemand(async () => (await import("./commands/marketplace.ts")).verify));
+  marketplace
+    .command("set <name>")
+    .description("as the operator, change its trust, or who sees what took credentials")
+    .addOption(new Option("--trust <level>", "auto leaves it to proof").choices([...TRUST_LEVELS, "auto"]))
+    .addOption(new Option("--audience <who>", "auto leaves it to the registry's mode").choices([...AUDIENCES, "auto"]))
+    .hook("preAction", requireOneOf("trust", "audience"))
+    .action(onDemand(async () => (await import("./commands/marketplace.ts")).set));
+  marketplace
+    .command("discover")
+    .description("as the operator, find marketplaces on GitHub and add each")
+    .addOption(new Option("--org <name>", "in an organisation's or a user's repositories").conflicts("search"))
+    .option("--search [words]", "by code search, narrowed by any words or qualifiers")
+    .hook("preAction", requireOneOf("org", "search"))
+    .action(onDemand(async () => (await import("./commands/discover.ts")).discover));
   marketplace
     .command("remove <name>")
     .description("stop listing and serving a marketplace")

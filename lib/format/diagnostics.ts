@@ -1,6 +1,6 @@
 import { isPlugportError, PlugportError } from "./errors.ts";
 import type { Diagnostic } from "./model.ts";
-import { hideLogin } from "./source.ts";
+import { hideLogin } from "./text.ts";
 
 export type Place = Pick<Diagnostic, "file" | "line" | "column" | "found">;
 

@@ -157,8 +157,21 @@ export interface InstallSpec extends PinnedRelease {
   archive: string;
   trust: Trust;
   status: ReleaseStatus;
+  /** Why it is yanked or revoked. */
+  reason?: string;
+  /** Why its publisher advises against the plugin. */
+  deprecated?: string;
   /** The former ids by which it was asked for. */
   renamedFrom?: string[];
+}
+
+/** What a registry says today of a release that a host has. */
+export interface Standing extends Pick<InstallSpec, "id" | "release" | "digest" | "reason" | "deprecated"> {
+  /** `unknown` if it has no such release under that id, or none that the viewer may see. */
+  status: ReleaseStatus | "unknown";
+  trust: Trust | null;
+  /** The newest release that is not withdrawn, if this one is. */
+  lastGood?: string;
 }
 
 /** A plugin that a project already has, which a resolution moves only if it must. */
@@ -175,8 +188,11 @@ export interface HeldPlugin {
 
 export interface Resolution {
   specs: InstallSpec[];
-  /** What was asked for with no version and did not get the current release. `current` is null if none is listed. */
-  behind: { id: string; current: string | null }[];
+  /**
+   * What was asked for with no version and did not get the current release. `current` is null if none is listed, or if
+   * it is yanked or revoked, which `withdrawn` then says.
+   */
+  behind: { id: string; current: string | null; withdrawn?: { code: string; message: string; hint: string } }[];
 }
 
 export type SettingValue = string | number | boolean | string[];

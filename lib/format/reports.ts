@@ -14,7 +14,7 @@ export interface EntryReport {
   /** `kept` means that the entry gave no release, so the earlier one stays current. */
   change: (typeof ENTRY_CHANGES)[number] | null;
   diagnostics: Diagnostic[];
-  /** Its source may be fetched with credentials, so the rest of this is for the operator alone. */
+  /** Its source may be fetched with credentials, so the rest of this is for those who may see private releases. */
   private?: boolean;
 }
 
@@ -35,6 +35,8 @@ export interface IndexReport {
   delisted: string[];
   renamed: { from: string; to: string }[];
   diagnostics: Diagnostic[];
+  /** Nothing was stored or listed. */
+  dryRun?: boolean;
 }
 
 export interface Failure {
@@ -60,6 +62,42 @@ export interface Job {
   progress: Progress | null;
   report: IndexReport | null;
   error: Failure | null;
+  /** Only for a job that looks for marketplaces. */
+  discovery?: Discovery;
+}
+
+export interface Discovery {
+  listed: number;
+  /** Found, and waiting to be indexed. */
+  pending: number;
+  failed: number;
+  /** Found, and passed over, since the registry has or had them. */
+  known: number;
+  /** Results that GitHub counted and would not give. */
+  unreachable: number;
+  /** Set while it waits for a rate limit to pass. */
+  resumesAt: string | null;
+}
+
+/** One page of a listing or a search that is still to be read. */
+export type DiscoveryStep =
+  | { owner: string; isUser?: boolean; page: number }
+  | { repository: string }
+  | { file: string; words: string; sizes: [number, number]; page: number };
+
+export const AUDIENCES = ["operators", "members", "everyone"] as const;
+export type Audience = (typeof AUDIENCES)[number];
+
+export const PROOFS = ["github", "code"] as const;
+
+export interface RepositoryFacts {
+  id: number;
+  ownerId: number;
+  /** `owner/name`, after any rename. */
+  name: string;
+  stars: number;
+  license: string | null;
+  archived: boolean;
 }
 
 export interface Marketplace {
@@ -76,6 +114,11 @@ export interface Marketplace {
   lastAttemptAt: string;
   lastSuccessAt: string;
   error: string | null;
+  /** How its publisher proved control of the repository. */
+  proof: (typeof PROOFS)[number] | null;
+  /** Its repository's address has passed to someone else, so nothing new is taken from there. */
+  frozen: boolean;
+  repository: RepositoryFacts | null;
 }
 
 export interface PluginSummary extends Listing {
@@ -84,6 +127,9 @@ export interface PluginSummary extends Listing {
   name: string;
   version: string;
   trust: Trust;
+  /** Whose repository or package its files come from, if not its marketplace's owner's. */
+  foreignOwner: string | null;
+  deprecated: string | null;
   /** How many capabilities of each kind the current release has. */
   runs: Partial<Record<CapabilityKind, number>>;
 }

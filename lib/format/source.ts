@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { PlugportError } from "./errors.ts";
-import { quote } from "./text.ts";
+import { hideLogin, quote } from "./text.ts";
 import { normalizePath } from "./tree/paths.ts";
 import { exactVersion } from "./version.ts";
 
@@ -123,10 +123,6 @@ export function githubHttpsUrl(url: string): string | null {
     /^(?:https:\/\/(?:www\.)?github\.com\/|ssh:\/\/git@github\.com\/|git@github\.com:)([\w-]+\/[\w.-]+?)(?:\.git)?$/;
   const repository = match.exec(url)?.[1];
   return repository ? githubUrl(repository) : null;
-}
-
-export function hideLogin(text: string): string {
-  return text.replace(/(:\/\/)[^/\s]*@/g, "$1");
 }
 
 function refuse(text: string, reason: string, hint = FORMS): never {

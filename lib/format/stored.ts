@@ -1,5 +1,5 @@
 // The files that the host keeps. Their schemas are in public/schemas.
-import type { JsonObject, PinnedRelease, SettingValue } from "./model.ts";
+import type { JsonObject, PinnedRelease, SettingValue, Trust } from "./model.ts";
 
 export interface WantedPlugin {
   registry?: string;
@@ -13,6 +13,15 @@ export interface WantedPlugin {
   settings?: Record<string, SettingValue>;
   /** Switches by `kind:name`, or `kind:*` for the rest of a kind. */
   components?: Record<string, boolean>;
+}
+
+/** A system's policy file, or `policy` in plugport.json. */
+export interface PolicyFile {
+  registries?: string[];
+  minimumTrust?: Trust;
+  allowed?: string[];
+  required?: string[];
+  blocked?: string[];
 }
 
 /** plugport.json */

@@ -34,6 +34,10 @@ export function nearest(typed: string, known: Iterable<string>): string | null {
   return best.name;
 }
 
+export function isOneSlipFrom(word: string, other: string): boolean {
+  return distance(word, other) === 1 || isSwapped(word, other);
+}
+
 /** A hint that offers the nearest word, or else the given one. */
 export function didYouMean(typed: string, known: Iterable<string>, otherwise: string): string {
   const name = nearest(typed, known);

@@ -51,3 +51,7 @@ export function shellWord(word: string): string {
 export function words(text: string): string[] {
   return text.trim().split(/\s+/);
 }
+
+export function hideLogin(text: string): string {
+  return text.replace(/(:\/\/)[^/\s]*@/g, "$1");
+}

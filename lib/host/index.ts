@@ -4,7 +4,16 @@ import type { Runtime } from "./runtime/types.ts";
 import type { Host, HostOptions } from "./types.ts";
 
 export { isPlugportError, PlugportError } from "../format/errors.ts";
-export type { Capability, Components, Diagnostic, Format, JsonObject, Setting, SettingValue } from "../format/model.ts";
+export type {
+  Capability,
+  Components,
+  Diagnostic,
+  Format,
+  JsonObject,
+  Setting,
+  SettingValue,
+  Trust,
+} from "../format/model.ts";
 export { ConsentError } from "./install/consent/consent-error.ts";
 export type * from "./runtime/points.ts";
 export type * from "./runtime/types.ts";
@@ -48,6 +57,7 @@ export async function createHost(hostOptions: HostOptions = {}): Promise<Host> {
       (await import("./install/actions/rollback.ts")).rollbackPlugin(workspace, id, options),
     sync: async (options = {}) => (await import("./install/actions/sync.ts")).syncPlugins(workspace, options),
     doctor: async (options = {}) => (await import("./install/doctor/doctor.ts")).doctor(workspace, options),
+    audit: async () => (await import("./install/actions/audit.ts")).auditPlugins(workspace),
     gc: async (options = {}) => (await import("./install/actions/gc.ts")).collectGarbage(workspace, options),
     start: async (options = {}) =>
       (await import("./runtime/start-runtime.ts")).startRuntime(workspace, options, running),

@@ -1,5 +1,5 @@
 // The public types of the installer. They refer to nothing outside this package, Node's types included.
-import type { Capability, Components, Diagnostic, Format, Setting, SettingValue } from "../format/model.ts";
+import type { Capability, Components, Diagnostic, Format, Setting, SettingValue, Trust } from "../format/model.ts";
 import type { Runtime, RuntimeOptions } from "./runtime/types.ts";
 
 export type Scope = "project" | "user";
@@ -74,6 +74,8 @@ export interface InstalledPlugin {
   overridden: boolean;
   /** Its registry no longer listed it when last asked. */
   unlisted: boolean;
+  /** From `list` and `show`: why it will not be loaded, if it is revoked or against a policy. */
+  refused?: Diagnostic;
   /** It does not run until these have values. */
   missingSettings: string[];
   /** The values in `plugport.json`, which an approval covers too. */
@@ -154,7 +156,7 @@ export interface Stay {
   id: string;
   scope: Scope;
   version: string;
-  reason: "pinned" | "range" | "unlisted";
+  reason: "pinned" | "range" | "unlisted" | "withdrawn";
   /** Null when it is not known. */
   current: string | null;
   /** The dependants whose ranges leave the current release out. */
@@ -187,6 +189,25 @@ export interface DoctorReport {
   problems: Problem[];
   /** With `runtime`, those that did start. */
   started?: string[];
+}
+
+export interface AuditedPlugin {
+  id: string;
+  version: string | null;
+  scope: Scope;
+  registry: string | null;
+  /** `unknown` if its registry does not serve it, and `unchecked` if it has none, or that gave no answer. */
+  status: "active" | "yanked" | "revoked" | "unknown" | "unchecked";
+  trust: Trust | null;
+  /** Why it is yanked or revoked. */
+  reason: string | null;
+}
+
+export interface AuditReport {
+  /** False for a revoked release, a breach of policy, or a registry that could not be asked. */
+  ok: boolean;
+  plugins: AuditedPlugin[];
+  problems: Problem[];
 }
 
 export interface GcResult {
@@ -260,9 +281,12 @@ export interface Host {
   diff(id?: string, options?: InScope): Promise<{ changes: Change[]; stays: Stay[]; notices: string[] }>;
   /** Needs no network. */
   rollback(id: string, options?: Consenting): Promise<Move[]>;
+  /** Restores all that it can, and then throws if a locked release is revoked or against a policy. */
   sync(options?: SyncOptions): Promise<SyncResult>;
   /** Checks what is installed, or the plugins at a path. */
   doctor(options?: { path?: string; runtime?: boolean }): Promise<DoctorReport>;
+  /** Asks the registries about every locked release, and remembers what is revoked. */
+  audit(): Promise<AuditReport>;
   gc(options?: { dryRun?: boolean }): Promise<GcResult>;
   /** Starts the plugins that may run now. What this host enables, configures or withdraws later takes effect in it. */
   start(options?: RuntimeOptions): Promise<Runtime>;

@@ -1,7 +1,8 @@
 import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { jobs, marketplaces, releases } from "../../db/schema.ts";
+import { jobs } from "../../db/job-schema.ts";
+import { marketplaces, releases } from "../../db/schema.ts";
 import { ROUTES } from "../api/routes/index.ts";
 import { serveGit } from "../testing/loopback.ts";
 import { registryWith, startRegistry } from "../testing/registry.ts";

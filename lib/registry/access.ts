@@ -1,39 +1,94 @@
-import { timingSafeEqual } from "node:crypto";
+// Who may see and do what.
 import { sql, type SQL } from "drizzle-orm";
-import { marketplaces, releases } from "../../db/schema.ts";
-import { sha256 } from "../format/digest.ts";
+import { marketplaces, releases, type Authority } from "../../db/schema.ts";
+import { TOKEN_SCOPES, type TokenScope } from "../format/accounts.ts";
 import { PlugportError } from "../format/errors.ts";
-import type { Viewer } from "./registry.ts";
+import type { Audience } from "../format/reports.ts";
+import type { Context, Viewer } from "./registry.ts";
 
-export const ANONYMOUS: Viewer = { role: "anonymous" };
-export const OPERATOR: Viewer = { role: "operator" };
+type Managed = Pick<typeof marketplaces.$inferSelect, "name" | "publisherId" | "proof">;
 
-const TOKEN_HINT =
-  "Send the operator's token as `Authorization: Bearer TOKEN`. For the command line, set PLUGPORT_REGISTRY and PLUGPORT_TOKEN.";
+export const ANONYMOUS: Viewer = { role: "anonymous", userId: null, name: "anonymous", scopes: [], by: "nothing" };
+export const OPERATOR: Viewer = {
+  role: "operator",
+  userId: null,
+  name: "operator token",
+  scopes: TOKEN_SCOPES,
+  by: "token",
+};
+/** For what the registry does of its own accord. */
+export const ITSELF: Viewer = { ...OPERATOR, name: "registry" };
 
-/** Who an Authorization header stands for. Null for a token that is not known. */
-export function identify(authorization: string | null | undefined, operatorToken: string): Viewer | null {
-  const token = /^Bearer +(.*)$/i.exec(authorization ?? "")?.[1];
-  if (token === undefined) return ANONYMOUS;
-  return timingSafeEqual(Buffer.from(sha256(token.trim())), Buffer.from(sha256(operatorToken))) ? OPERATOR : null;
+export const LOGIN_HINT =
+  "Sign in, or run `plugport login`. A program sends `Authorization: Bearer TOKEN`, or sets PLUGPORT_REGISTRY and PLUGPORT_TOKEN.";
+
+export function forbidden(message: string, hint: string): PlugportError {
+  return new PlugportError("forbidden", message, hint);
 }
 
-export function unknownToken(): PlugportError {
-  return new PlugportError("unauthorized", "This registry does not know that token.", TOKEN_HINT);
+export function isOperator({ role, scopes }: Viewer): boolean {
+  return role === "operator" && scopes.includes("admin");
 }
 
-export function requireOperator(viewer: Viewer): void {
-  if (viewer.role !== "operator")
-    throw new PlugportError("unauthorized", "Only the registry's operator may do this.", TOKEN_HINT);
+export function requireReader({ registry, viewer }: Context): void {
+  if (registry.isPrivate && viewer.role === "anonymous")
+    throw new PlugportError("unauthorized", "This registry is private.", LOGIN_HINT);
 }
 
-/** The values for the placeholder in the two conditions below. */
-export function sightOf(viewer: Viewer): { seesPrivate: number } {
-  return { seesPrivate: Number(viewer.role === "operator") };
+export function requireScope({ role, scopes }: Viewer, scope: TokenScope): void {
+  if (role === "anonymous") throw new PlugportError("unauthorized", "This takes an account.", LOGIN_HINT);
+  if (scope === "admin" && role !== "operator")
+    throw forbidden("Only the registry's operator may do this.", "Ask the operator.");
+  if (scope !== "read" && !scopes.includes(scope) && !scopes.includes("admin"))
+    throw forbidden(`This token lacks the scope "${scope}".`, "Make one that has it, on the page /account.");
 }
 
-const seesPrivate = sql`${sql.placeholder("seesPrivate")} = 1`;
+/** The user's id. A token is not enough, so that one that leaks cannot be made to outlast its withdrawal. */
+export function requireSession(viewer: Viewer): string {
+  requireScope(viewer, "read");
+  if (viewer.by === "session" && viewer.userId !== null) return viewer.userId;
+  throw forbidden("A token cannot do this.", "Sign in with a browser.");
+}
 
-export const marketplaceIsVisible: SQL = sql`(not ${marketplaces.removed} and (not ${marketplaces.private} or ${seesPrivate}))`;
+/** Null for someone who does not manage the marketplace. */
+export function authorityOver({ role, userId }: Viewer, { publisherId, proof }: Managed): Authority | null {
+  if (role === "operator") return "operator";
+  if (userId === null || userId !== publisherId) return null;
+  return proof ? "owner" : "submitter";
+}
 
-export const releaseIsVisible: SQL = sql`(${marketplaceIsVisible} and not ${releases.retired} and (not ${releases.credentialed} or ${seesPrivate}))`;
+export function requireAuthority(viewer: Viewer, marketplace: Managed, scope: TokenScope): Authority {
+  requireScope(viewer, scope);
+  const authority = authorityOver(viewer, marketplace);
+  if (authority) return authority;
+  throw forbidden(
+    `You do not manage ${marketplace.name}.`,
+    `If its repository is yours, prove that with \`plugport marketplace verify ${marketplace.name}\`.`,
+  );
+}
+
+/** With no word from the operator, members see what took credentials only where the whole registry is private. */
+const SIGHT_NEEDED: Record<Audience | "unset", number> = { everyone: 0, members: 1, unset: 2, operators: 3 };
+
+/** The value for the placeholder in the conditions below. */
+export function sightOf({ registry: { isPrivate }, viewer: { role } }: Context): { sight: number } {
+  if (role === "anonymous") return { sight: isPrivate ? -1 : 0 };
+  return { sight: role === "operator" ? 3 : isPrivate ? 2 : 1 };
+}
+
+export function seesPrivate(context: Context, { audience }: { audience: Audience | null }): boolean {
+  return sightOf(context).sight >= SIGHT_NEEDED[audience ?? "unset"];
+}
+
+function isInSight(tookCredentials: SQL): SQL {
+  const cases = Object.entries(SIGHT_NEEDED).map(([audience, sight]) => `when '${audience}' then ${sight}`);
+  const needed = sql`case coalesce(${marketplaces.audience}, 'unset') ${sql.raw(cases.join(" "))} end`;
+  return sql`(${sql.placeholder("sight")} >= case when ${tookCredentials} then ${needed} else 0 end)`;
+}
+
+export const marketplaceIsVisible: SQL = sql`(not ${marketplaces.removed} and ${isInSight(sql`${marketplaces.private}`)})`;
+
+/** Also true of a release that is no longer served. */
+export const releaseIsInSight: SQL = isInSight(sql`${marketplaces.private} or ${releases.credentialed}`);
+
+export const releaseIsVisible: SQL = sql`(not ${marketplaces.removed} and not ${releases.retired} and ${releaseIsInSight})`;

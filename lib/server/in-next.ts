@@ -1,12 +1,14 @@
 import { createApi, type ApiHandler } from "../api/api.ts";
+import { inviteFirstOperator } from "../registry/accounts/invitations.ts";
 import { startWorker, type Worker } from "../registry/jobs/worker.ts";
 import { indexBuiltin } from "../registry/marketplaces/index-builtin.ts";
+import type { Registry } from "../registry/registry.ts";
 import { readConfig } from "./config.ts";
-import { openRegistry, type OpenRegistry } from "./open-registry.ts";
+import { openRegistry } from "./open-registry.ts";
 
-export interface NextServices extends OpenRegistry {
+export interface NextServices {
+  registry: Registry;
   api: ApiHandler;
-  publicUrl: string | null;
 }
 
 declare global {
@@ -22,10 +24,12 @@ export function nextServices(): Promise<NextServices> {
 async function open(): Promise<NextServices> {
   const config = readConfig(process.cwd());
   let worker: Worker | undefined;
-  const { registry, operatorToken } = openRegistry(config, () => worker?.wake());
+  const registry = openRegistry(config, { onJobQueued: () => worker?.wake() });
   if (!process.env.PLUGPORT_SUPERVISED) {
     await indexBuiltin(registry);
     worker = startWorker(registry);
+    const setup = await inviteFirstOperator(registry);
+    if (setup) console.log(`Make the operator's account at ${registry.url}${setup}`);
   }
-  return { registry, operatorToken, api: createApi(registry, operatorToken), publicUrl: config.publicUrl };
+  return { registry, api: createApi(registry) };
 }

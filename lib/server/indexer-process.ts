@@ -2,7 +2,7 @@ import { startWorker } from "../registry/jobs/worker.ts";
 import { readConfig } from "./config.ts";
 import { openRegistry } from "./open-registry.ts";
 
-const { registry } = openRegistry(readConfig(process.cwd()));
+const registry = openRegistry(readConfig(process.cwd()));
 const worker = startWorker(registry);
 let stopped: Promise<void> | undefined;
 

@@ -1,30 +1,28 @@
-import { randomBytes } from "node:crypto";
 import { accessSync, constants, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import writeFileAtomic from "write-file-atomic";
 import { openDatabase } from "../../db/database.ts";
+import { DEFAULT_REGISTRY } from "../format/defaults.ts";
 import { errorCode, PlugportError } from "../format/errors.ts";
 import { decodeText } from "../format/text.ts";
+import { newSecret } from "../registry/accounts/secrets.ts";
+import { flushInstalls } from "../registry/content/count-installs.ts";
 import type { Registry } from "../registry/registry.ts";
 import type { Config } from "./config.ts";
 
-export interface OpenRegistry {
-  registry: Registry;
-  operatorToken: string;
-}
-
-/** Makes the data folder, the database and the operator's token if they are not there yet. */
+/** Makes the data folder, the database and the two secrets if they are not there yet. */
 export function openRegistry(
-  { packageRoot, dataFolder, adminToken, sourcePolicy, pollSeconds }: Config,
-  onJobQueued: () => void = () => {},
-): OpenRegistry {
+  { packageRoot, dataFolder, adminToken, settings }: Config,
+  { localUrl = DEFAULT_REGISTRY, onJobQueued = () => {} }: { localUrl?: string; onJobQueued?: () => void } = {},
+): Registry {
   try {
     makeFolder(dataFolder);
     accessSync(dataFolder, constants.W_OK);
-    const operatorToken = adminToken ?? keptToken(join(dataFolder, "operator-token"));
+    const operatorToken = adminToken ?? keptSecret(join(dataFolder, "operator-token"));
+    const secret = keptSecret(join(dataFolder, "secret"));
     const db = openDatabase(join(dataFolder, "registry.db"), join(packageRoot, "db", "migrations"));
     const folders = { builtinFolder: join(packageRoot, "marketplace"), cacheFolder: join(dataFolder, "cache") };
-    return { registry: { db, ...folders, sourcePolicy, pollSeconds, onJobQueued }, operatorToken };
+    return { ...settings, ...folders, db, url: settings.publicUrl ?? localUrl, operatorToken, secret, onJobQueued };
   } catch (error) {
     const code = errorCode(error);
     // `tries` is the list of places where better-sqlite3 looked for its compiled part.
@@ -51,16 +49,20 @@ export function openRegistry(
   }
 }
 
+export async function closeRegistry({ db }: Registry): Promise<void> {
+  await flushInstalls(db).finally(() => db.close());
+}
+
 /** Node's own `recursive` never returns where a file system answers ENOENT for a folder that exists, as /proc does. */
 function makeFolder(folder: string): void {
   if (!existsSync(dirname(folder))) makeFolder(dirname(folder));
   if (!existsSync(folder)) mkdirSync(folder, { mode: 0o700 });
 }
 
-function keptToken(file: string): string {
+function keptSecret(file: string): string {
   const kept = existsSync(file) && decodeText(readFileSync(file)).trim();
   if (kept) return kept;
-  const token = `pp_${randomBytes(32).toString("base64url")}`;
+  const token = newSecret("pp");
   writeFileAtomic.sync(file, `${token}\n`, { mode: 0o600 });
   return token;
 }

@@ -3,6 +3,8 @@ import { pipeline } from "node:stream";
 import type { Child } from "./child.ts";
 
 export const KEY_HEADER = "x-plugport-pages-key";
+/** Next does not tell a page its own address, which a sign-in must lead back to. */
+export const PATH_HEADER = "x-plugport-path";
 
 /** Passes a request to the pages process, so that rendering never holds up the API. */
 export async function proxyPages(pages: Child, request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -30,7 +32,7 @@ export async function proxyPages(pages: Child, request: IncomingMessage, respons
       port,
       method: request.method,
       path: request.url,
-      headers: { ...headers, [KEY_HEADER]: key },
+      headers: { ...headers, [KEY_HEADER]: key, [PATH_HEADER]: request.url },
     };
     send(target, (answer) => {
       const { connection: _own, "keep-alive": _keepAlive, "transfer-encoding": _chunked, ...kept } = answer.headers;

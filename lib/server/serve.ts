@@ -2,12 +2,14 @@ import { createServer } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { createApi } from "../api/api.ts";
 import { PlugportError } from "../format/errors.ts";
+import { inviteFirstOperator } from "../registry/accounts/invitations.ts";
 import { indexBuiltin } from "../registry/marketplaces/index-builtin.ts";
 import { startChild } from "./child.ts";
+import { clientAddress } from "./client-address.ts";
 import { readConfig } from "./config.ts";
 import { allowedHosts, localUrl } from "./hosts.ts";
 import { listen } from "./listen.ts";
-import { openRegistry } from "./open-registry.ts";
+import { closeRegistry, openRegistry } from "./open-registry.ts";
 import { proxyPages } from "./proxy-pages.ts";
 
 export interface ServeOptions {
@@ -24,6 +26,8 @@ export interface RunningServer {
   publicUrl: string | null;
   dataFolder: string;
   operatorToken: string;
+  /** The one-time link that makes the operator's account, until there is one. */
+  setupUrl: string | null;
   close(): Promise<void>;
 }
 
@@ -44,15 +48,21 @@ export async function serve(options: ServeOptions): Promise<RunningServer> {
   try {
     const url = localUrl(options.host, await listen(server, options.host, options.port));
     let wakeIndexer: (() => void) | undefined;
-    const { registry, operatorToken } = openRegistry(config, () => wakeIndexer?.());
-    cleanUps.push(() => registry.db.close());
+    const registry = openRegistry(config, { localUrl: url, onJobQueued: () => wakeIndexer?.() });
+    const { publicUrl, operatorToken } = registry;
+    cleanUps.push(() => closeRegistry(registry));
     options.onListening(url, operatorToken);
 
     const pages = startChild("pages", config);
     cleanUps.push(() => pages.stop());
     const builtin = indexBuiltin(registry);
-    const api = getRequestListener(createApi(registry, operatorToken));
-    const isAllowed = allowedHosts(options.host, config.publicUrl);
+    const answer = createApi(registry);
+    const api = getRequestListener((request, { incoming: { socket } }) =>
+      answer(request, () =>
+        clientAddress(socket.remoteAddress ?? "", request.headers.get("x-forwarded-for"), publicUrl !== null),
+      ),
+    );
+    const isAllowed = allowedHosts(options.host, publicUrl);
     // A request that arrives while we start waits, so that none sees a registry without its bundled marketplace.
     const started = builtin.catch(() => {});
     server.on("request", (request, response) => {
@@ -70,7 +80,15 @@ export async function serve(options: ServeOptions): Promise<RunningServer> {
     cleanUps.push(() => indexer.stop());
     wakeIndexer = () => indexer.wake();
     await Promise.all([pages.ready(), indexer.ready()]);
-    return { url, publicUrl: config.publicUrl, dataFolder: config.dataFolder, operatorToken, close };
+    const setup = await inviteFirstOperator(registry);
+    return {
+      url,
+      publicUrl,
+      dataFolder: config.dataFolder,
+      operatorToken,
+      setupUrl: setup && registry.url + setup,
+      close,
+    };
   } catch (error) {
     await close();
     throw error;

@@ -10,6 +10,7 @@ import { openFolderTree } from "./folder-tree.ts";
 import { localRepository, type Repository } from "./git/history.ts";
 import { openCommit } from "./git/objects.ts";
 import { GitError, runGit } from "./git/run-git.ts";
+import type { SourcePolicy } from "./policy/source-policy.ts";
 import { arrival, type Fetched, type OpenTree } from "./upstream.ts";
 
 /** A source at one moment. Nothing but a look-up of its ref has gone over the network yet. */
@@ -25,11 +26,16 @@ export interface Snapshot {
   history: ((commit: string) => Promise<Repository>) | null;
 }
 
-/** Opens a source that the operator or a user typed, which no policy limits. */
-export async function openSource(source: Source, fetcher: Fetcher, builtinFolder: string): Promise<Snapshot> {
+/** The policy is null for a source that the operator or a user typed. */
+export async function openSource(
+  source: Source,
+  fetcher: Fetcher,
+  builtinFolder: string,
+  policy: SourcePolicy | null = null,
+): Promise<Snapshot> {
   if (source.kind === "builtin") return plainFolder(builtinFolder, "");
   if (source.kind === "folder") return openFolder(source.path, fetcher.signal);
-  const upstream = await fetcher.upstream(source, null);
+  const upstream = await fetcher.upstream(source, policy);
   const { id, credentialed } = await upstream.resolve(source.ref);
   return {
     commit: source.kind === "git" ? id : null,
@@ -37,7 +43,7 @@ export async function openSource(source: Source, fetcher: Fetcher, builtinFolder
     start: source.folder,
     // All of it, since a marketplace's entries may lie anywhere in its repository.
     fetch: async () => arrival(await upstream.fetch([{ id, folder: "" }]), id),
-    history: source.kind === "git" ? (commit) => fetcher.git(source, null).history(commit) : null,
+    history: source.kind === "git" ? (commit) => fetcher.git(source, policy).history(commit) : null,
   };
 }
 

@@ -1,8 +1,8 @@
-import { PlugportError } from "../format/errors.ts";
-import { hideLogin } from "../format/source.ts";
-import { quote } from "../format/text.ts";
-import { runningLocalRegistries } from "./local-registry.ts";
 import { DEFAULT_REGISTRY, withDefaultHost } from "../format/defaults.ts";
+import { PlugportError } from "../format/errors.ts";
+import { hideLogin, quote } from "../format/text.ts";
+import { runningLocalRegistries } from "./local-registry.ts";
+import { storedToken } from "./stored-logins.ts";
 
 export interface RegistryAddress {
   url: string;
@@ -22,7 +22,7 @@ export function chooseRegistry(home: string, asked: { registry?: string; token?:
     : ((localAt(DEFAULT_REGISTRY) ?? running[0])?.url ?? DEFAULT_REGISTRY);
   const url = asked.registry ? canonical(asked.registry) : usual;
   const usualToken = url === usual ? process.env.PLUGPORT_TOKEN?.trim() : undefined;
-  return { url, token: asked.token || usualToken || localAt(url)?.token || null };
+  return { url, token: asked.token || usualToken || storedToken(home, url) || localAt(url)?.token || null };
 }
 
 export function normalizeUrl(text: string): string {

@@ -8,8 +8,13 @@ import type { RegistryAddress } from "./registry-address.ts";
 export interface RegistryClient {
   url: string;
   /** Calls a route under /api/v1. The answer's type is the caller's to check. */
-  call<Answer>(method: "GET" | "POST" | "DELETE", path: string, body?: unknown): Promise<Answer>;
-  archive(digest: string): Promise<AsyncIterable<Uint8Array>>;
+  call<Answer>(
+    method: "GET" | "POST" | "PATCH" | "DELETE",
+    path: string,
+    body?: unknown,
+    patienceMs?: number,
+  ): Promise<Answer>;
+  archive(digest: string, plugin: string): Promise<AsyncIterable<Uint8Array>>;
 }
 
 const CONNECT_MS = 10_000;
@@ -36,16 +41,17 @@ export function createRegistryClient({ url, token }: RegistryAddress): RegistryC
     }
   }
 
-  async function send(method: string, path: string, body?: unknown): Promise<IncomingMessage> {
+  async function send(method: string, path: string, body?: unknown, patienceMs = SILENCE_MS): Promise<IncomingMessage> {
     const { request } = url.startsWith("https:") ? await import("node:https") : await import("node:http");
     const headers = {
       ...(token && { authorization: `Bearer ${token}` }),
       ...(body !== undefined && { "content-type": "application/json" }),
     };
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      const outgoing = request(`${url}/api/v1${path}`, { method, headers, timeout: SILENCE_MS }, resolve);
+      const outgoing = request(`${url}/api/v1${path}`, { method, headers, timeout: patienceMs }, resolve);
       outgoing.on("socket", (socket) => {
-        if (socket.connecting) socket.setTimeout(CONNECT_MS).once("connect", () => socket.setTimeout(SILENCE_MS));
+        if (socket.connecting)
+          socket.setTimeout(Math.min(CONNECT_MS, patienceMs)).once("connect", () => socket.setTimeout(patienceMs));
       });
       outgoing.on("timeout", () => outgoing.destroy(new Error("no answer"))).on("error", reject);
       outgoing.end(body === undefined ? undefined : JSON.stringify(body));
@@ -61,14 +67,15 @@ export function createRegistryClient({ url, token }: RegistryAddress): RegistryC
 
   return {
     url,
-    async call<Answer>(method: string, path: string, body?: unknown): Promise<Answer> {
-      const answer = await json(bodyOf(await send(method, path, body))).catch((error: unknown) => {
+    async call<Answer>(method: string, path: string, body?: unknown, patienceMs?: number): Promise<Answer> {
+      const answer = await json(bodyOf(await send(method, path, body, patienceMs))).catch((error: unknown) => {
         throw isPlugportError(error) ? error : notARegistry(url, "its answer is not JSON");
       });
       // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- what the host acts on is checked by its schema
       return answer as Answer;
     },
-    archive: async (digest) => bodyOf(await send("GET", `/archives/${hexOf(digest)}.tar.gz`)),
+    archive: async (digest, plugin) =>
+      bodyOf(await send("GET", `/archives/${hexOf(digest)}.tar.gz?plugin=${encodeURIComponent(plugin)}`)),
   };
 }
 

@@ -23,8 +23,8 @@ const SILENT_CALLS_TO_GIVE_UP = 3;
 export const OUTAGE_HINT = "Check that the server is up, then try again.";
 
 /** Whether a reported failure is one that a later try may not meet. */
-export function isOutage({ hint }: { hint: string }): boolean {
-  return hint === OUTAGE_HINT;
+export function isOutage({ code, hint }: { code: string; hint: string }): boolean {
+  return hint === OUTAGE_HINT || code === "github-rate-limited";
 }
 
 export function mayPass(error: unknown): boolean {

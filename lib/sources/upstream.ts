@@ -1,5 +1,6 @@
 // Resolving turns a source into a pin, and fetching takes only pins.
 import type { PlugportError } from "../format/errors.ts";
+import type { GitSource } from "../format/source.ts";
 import type { Tree } from "../format/tree/tree.ts";
 import type { Retry } from "./retry.ts";
 
@@ -43,6 +44,8 @@ export interface FetchContext {
   /** The .npmrc of the current folder can send any variable to any host. */
   skipsLocalNpmrc?: boolean;
   onProgress?: (done: number, total: number) => void;
+  /** Throws if no content may be taken from this repository. */
+  beforeFetch?: (source: GitSource) => Promise<void>;
 }
 
 /** What arrived for one id of a fetch. Throws the reason if nothing did. */

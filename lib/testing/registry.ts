@@ -1,12 +1,12 @@
 import { getRequestListener } from "@hono/node-server";
 import { expect, onTestFinished, vi } from "vitest";
-import { jobs } from "../../db/schema.ts";
+import { jobs } from "../../db/job-schema.ts";
 import { createApi } from "../api/api.ts";
 import type { IndexReport } from "../format/reports.ts";
 import { createHost, type HostOptions } from "../host/index.ts";
 import { startWorker, type Worker } from "../registry/jobs/worker.ts";
 import { readConfig } from "../server/config.ts";
-import { openRegistry } from "../server/open-registry.ts";
+import { closeRegistry, openRegistry } from "../server/open-registry.ts";
 import { serveOnLoopback } from "./loopback.ts";
 import { createRepository, marketplaceOf, type Files } from "./repository.ts";
 import { scratch } from "./scratch.ts";
@@ -14,19 +14,23 @@ import { scratch } from "./scratch.ts";
 /** A real registry in this process: an SQLite file, a worker and the API on a loopback port. */
 export async function startRegistry({ data = scratch("data-"), working = true, names = {} } = {}) {
   let worker: Worker | undefined;
-  const { registry, operatorToken: token } = openRegistry(readConfig(process.cwd(), data), () => worker?.wake());
+  const registry = openRegistry(readConfig(process.cwd(), data), { onJobQueued: () => worker?.wake() });
+  const token = registry.operatorToken;
   // No test asks a real name server.
   registry.sourcePolicy.lookup = async (hostname) =>
     names[hostname] ?? Promise.reject(Object.assign(new Error("No such name"), { code: "ENOTFOUND" }));
   if (working) worker = startWorker(registry);
   const stopWorker = async () => worker?.stop();
-  onTestFinished(() => stopWorker().then(() => registry.db.close()));
-  const listener = getRequestListener(createApi(registry, token), { overrideGlobalObjects: false });
+  onTestFinished(() => stopWorker().then(() => closeRegistry(registry)));
+  const api = createApi(registry);
+  const listener = getRequestListener((request) => api(request), { overrideGlobalObjects: false });
   const requests: string[] = [];
   const { url, stop } = await serveOnLoopback((request, response) => {
     requests.push(request.url ?? "");
     void listener(request, response);
   });
+
+  registry.url = registry.publicUrl ?? url;
 
   const as =
     (bearer?: string) =>

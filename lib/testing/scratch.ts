@@ -19,5 +19,11 @@ export function isolatedEnvironment() {
   const kept = Object.entries(process.env).filter(
     ([name]) => !/^(PLUGPORT_|GIT_|XDG_|GITHUB_|npm_|FORCE_COLOR$|\w+_proxy$)/i.test(name),
   );
-  return { ...Object.fromEntries(kept), HOME: scratch("home-"), GIT_CONFIG_NOSYSTEM: "1", NO_COLOR: "1" };
+  return {
+    ...Object.fromEntries(kept),
+    HOME: scratch("home-"),
+    GIT_CONFIG_NOSYSTEM: "1",
+    NO_COLOR: "1",
+    PLUGPORT_GITHUB_API_URL: "off",
+  };
 }

@@ -6,6 +6,8 @@ import { TRUST_MEANINGS } from "../../../lib/format/trust.ts";
 import { getMarketplace } from "../../../lib/registry/marketplaces/get-marketplaces.ts";
 import { searchPlugins } from "../../../lib/registry/plugins/search-plugins.ts";
 import { Day, Facts, Literal } from "../../_components/facts.tsx";
+import { Heading } from "../../_components/heading.tsx";
+import { IndexProblems } from "../../_components/index-problems.tsx";
 import { Notice } from "../../_components/notice.tsx";
 import { Pager } from "../../_components/pager.tsx";
 import { PluginList } from "../../_components/plugin-list.tsx";
@@ -14,7 +16,6 @@ import { Section } from "../../_components/section.tsx";
 import { TrustBadge } from "../../_components/trust-badge.tsx";
 import { orNotFound, pageContext, type SearchParams } from "../../_lib/context.ts";
 import { readSearch } from "../../_lib/search-params.ts";
-import { IndexProblems } from "./index-problems.tsx";
 
 interface Props {
   params: Promise<{ name: string }>;
@@ -28,23 +29,24 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 export default async function MarketplacePage({ params, searchParams }: Props): Promise<ReactNode> {
   const context = await pageContext();
   const marketplace = await orNotFound(async () => getMarketplace(context, (await params).name));
-  const { name, description, trust, claimedTrust, source, commit, report } = marketplace;
+  const { name, description, trust, claimedTrust, source, commit, repository, report } = marketplace;
   const query = readSearch({ page: (await searchParams).page });
   const { plugins, total } = await searchPlugins(context, { ...query, marketplace: nameKey(name) });
   return (
     <div className="space-y-8">
-      <header className="max-w-3xl space-y-2">
-        <p className="eyebrow">Marketplace</p>
-        <div className="flex flex-wrap items-center gap-3">
-          <h1 className="min-w-0 text-3xl font-semibold tracking-tight">{name}</h1>
-          <TrustBadge trust={trust} />
-        </div>
-        {description && <p className="text-muted text-base">{revealControls(description)}</p>}
-      </header>
-      {marketplace.error && (
+      <Heading title={name} above={<p className="eyebrow">Marketplace</p>} beside={<TrustBadge trust={trust} />}>
+        {revealControls(description)}
+      </Heading>
+      {marketplace.frozen && (
         <Notice>
-          The last sync, on <Day time={marketplace.lastAttemptAt} />, failed. {marketplace.error} What was listed before
-          is still served.
+          This listing is frozen: its repository’s address now belongs to someone else. What was listed before is still
+          served, and nothing new is taken from there.
+        </Notice>
+      )}
+      {marketplace.error && !marketplace.frozen && (
+        <Notice>
+          The last sync, on <Day time={marketplace.lastAttemptAt} />, failed. {revealControls(marketplace.error)} What
+          was listed before is still served.
         </Notice>
       )}
       <div className="grid gap-10 lg:grid-cols-[1fr_18rem]">
@@ -77,9 +79,19 @@ export default async function MarketplacePage({ params, searchParams }: Props): 
                 ) : (
                   "A folder on the registry’s machine"
                 ),
+              "On GitHub":
+                repository &&
+                [plural(repository.stars, "star"), repository.license, repository.archived && "archived"]
+                  .filter(Boolean)
+                  .join(" · "),
               Commit: commit && <Literal text={commit} />,
               "Last synced": <Day time={marketplace.lastSuccessAt} />,
               Access: marketplace.private && "Private: fetching it took credentials.",
+              Publisher: (marketplace.managed || /^(github:|git(-subdir)?\+)/.test(source ?? "")) && (
+                <a href={`/dashboard/${name}`} className="link">
+                  {marketplace.managed ? "Manage it" : "Is it yours? Prove control"}
+                </a>
+              ),
             }}
           />
         </div>

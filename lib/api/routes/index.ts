@@ -2,14 +2,24 @@ import * as z from "zod";
 import type { JsonObject } from "../../format/model.ts";
 import { describeRoutes } from "../openapi.ts";
 import { route, type Route } from "../route.ts";
+import { ACCOUNT_ROUTES } from "./accounts.ts";
 import { MARKETPLACE_ROUTES } from "./marketplaces.ts";
+import { OVERSIGHT_ROUTES } from "./oversight.ts";
 import { PLUGIN_ROUTES } from "./plugins.ts";
+import { PUBLISHING_ROUTES } from "./publishing.ts";
+import { SIGN_IN_ROUTES } from "./sign-in.ts";
+import { WITHDRAWAL_ROUTES } from "./withdrawals.ts";
 
 let description: JsonObject | undefined;
 
 export const ROUTES: Route[] = [
   ...PLUGIN_ROUTES,
   ...MARKETPLACE_ROUTES,
+  ...PUBLISHING_ROUTES,
+  ...WITHDRAWAL_ROUTES,
+  ...SIGN_IN_ROUTES,
+  ...ACCOUNT_ROUTES,
+  ...OVERSIGHT_ROUTES,
   route({
     id: "getDescription",
     method: "GET",
@@ -23,6 +33,7 @@ export const ROUTES: Route[] = [
     method: "GET",
     path: "/healthz",
     summary: "The server is up",
+    access: "open",
     answer: z.object({ ok: z.boolean() }),
     handle: () => Promise.resolve({ ok: true }),
   }),

@@ -47,7 +47,7 @@ export const PLUGIN_ROUTES: Route[] = [
     params: pluginName,
     query: atVersion,
     answer: shapes.installSpec,
-    problems: [404],
+    problems: [404, 410],
     handle: (context, { params, query }) => getSpec(context, params, requestedVersionInQuery(query.version)),
   }),
   route({
@@ -55,12 +55,13 @@ export const PLUGIN_ROUTES: Route[] = [
     method: "POST",
     path: "/api/v1/resolve",
     summary: "Install specs for several plugins and their dependencies, in install order",
+    onlyReads: true,
     body: z.object({
       plugins: z.array(z.string().max(500)).max(1000).describe("Ids, each with an optional @version."),
       held: z.array(shapes.heldPlugin).max(5000).default([]).describe("What the project already has."),
     }),
     answer: shapes.resolution,
-    problems: [404, 409],
+    problems: [404, 409, 410],
     handle: (context, { body }) => resolvePlugins(context, body.plugins, body.held),
   }),
   route({
@@ -69,12 +70,15 @@ export const PLUGIN_ROUTES: Route[] = [
     path: "/api/v1/archives/{digest}.tar.gz",
     summary: "A release's files, with no enclosing folder",
     params: z.object({ digest: z.string().describe("The release's digest, in hex.") }),
+    query: z.object({
+      plugin: z.string().max(500).optional().describe("The id of the plugin that they are wanted for."),
+    }),
     answer: shapes.download,
     problems: [404, 410],
-    async handle(context, { params }) {
+    async handle(context, { params, query }) {
       const digest = `sha256:${params.digest.slice(0, -".tar.gz".length).toLowerCase()}`;
       // Weak, because gzip's bytes differ between versions of Node while the files do not.
-      return new Download(`W/"${digest}"`, await getArchive(context, digest));
+      return new Download(`W/"${digest}"`, await getArchive(context, digest, query.plugin));
     },
   }),
 ];

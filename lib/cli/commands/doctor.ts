@@ -4,7 +4,7 @@ import type { DoctorReport } from "../../host/index.ts";
 import { present } from "../command.ts";
 import { withHost, type HostFlags } from "../open-host.ts";
 import { dim, styled } from "../terminal.ts";
-import { diagnosticsView } from "../views/index-report.ts";
+import { diagnosticsView, tallyOf } from "../views/index-report.ts";
 
 export async function doctor(path: string | undefined, flags: HostFlags & { runtime?: boolean }): Promise<void> {
   const leave = flags.runtime ? (await import("../open-runtime.ts")).containPlugins(flags) : null;
@@ -19,11 +19,6 @@ function show(report: DoctorReport, flags: HostFlags): void {
   if (!report.ok) process.exitCode = 1;
   const { plugins, problems, started } = report;
   const byPlugin = groupBy(problems, ({ plugin }) => plugin);
-  const errors = problems.filter(({ severity }) => severity === "error").length;
-  const found =
-    problems.length > 0
-      ? `${plural(errors, "error")} and ${plural(problems.length - errors, "warning")}`
-      : "no problem";
   present(flags, report, () => [
     ...diagnosticsView(byPlugin.get(null) ?? [], ""),
     ...plugins.flatMap((id) => {
@@ -32,6 +27,6 @@ function show(report: DoctorReport, flags: HostFlags): void {
       const state = started ? dim(started.includes(id) ? "  started" : "  not started") : "";
       return [[mark, ` ${id}`, state], ...diagnosticsView(own, "     ")];
     }),
-    `Checked ${plural(plugins.length, "plugin")}, and found ${found}.`,
+    `Checked ${plural(plugins.length, "plugin")}, and found ${tallyOf(problems)}.`,
   ]);
 }

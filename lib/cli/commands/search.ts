@@ -16,8 +16,16 @@ export async function search(words: string[], options: CommonOptions & { page: n
         total > 0 ? "That page is past the last one." : "No plugin matches. Try fewer words, or add a marketplace.",
       ];
     return [
-      ...plugins.flatMap(({ id, version, trust, description, runs }) => [
-        [bold(id), ` ${version} `, dim([trust, ...summarizeRuns(runs)].join(" · "))],
+      ...plugins.flatMap(({ id, version, trust, foreignOwner, deprecated, description, runs }) => [
+        [
+          bold(id),
+          ` ${version} `,
+          dim(
+            [trust, foreignOwner && `files from ${foreignOwner}`, deprecated && "deprecated", ...summarizeRuns(runs)]
+              .filter(Boolean)
+              .join(" · "),
+          ),
+        ],
         ...(description ? [`  ${truncate(description, width)}`] : []),
       ]),
       "",

@@ -27,7 +27,7 @@ export async function serve(typed: string[], options: ServeOptions): Promise<voi
     packageRoot: fileURLToPath(new URL("..", import.meta.url)),
     onListening: announce,
   });
-  present(options, { url: server.url, data: server.dataFolder }, () => welcome(server));
+  present(options, { url: server.url, data: server.dataFolder, setupUrl: server.setupUrl }, () => welcome(server));
 
   const client = createRegistryClient({ url: server.url, token: server.operatorToken });
   let stopping = false;
@@ -58,13 +58,20 @@ function announce(url: string, token: string): void {
   }
 }
 
-function welcome({ url, publicUrl, dataFolder }: RunningServer): Line[] {
+function welcome({ url, publicUrl, dataFolder, setupUrl }: RunningServer): Line[] {
   // A checkout's command is not on the PATH, but npx finds it from the checkout's folder.
   const inCheckout = process.env.npm_lifecycle_event === "start";
   const command = inCheckout || process.env.npm_command === "exec" ? "npx plugport" : "plugport";
   return [
     [bold("Plugport"), " is running at ", styled("cyan", url), publicUrl ? ` for ${publicUrl}` : ""],
     dim(`Its data is in ${dataFolder}. Ctrl-C stops it.`),
+    ...(setupUrl
+      ? [
+          "",
+          "To make the operator's account, open this link. It works once, for a day:",
+          ["  ", styled("cyan", setupUrl)],
+        ]
+      : []),
     "",
     `Try this in another terminal${inCheckout ? ", in this folder" : ""}:`,
     `  ${command} search guard${url === DEFAULT_REGISTRY ? "" : ` --registry ${url}`}`,

@@ -5,7 +5,7 @@ import { grouped, plural } from "../../format/text.ts";
 import { bold, dim, styled, table, type Line, type Part } from "../terminal.ts";
 
 export function indexReportView(report: IndexReport, registry: string): Line[] {
-  const { marketplace, commit, plugins, delisted, renamed } = report;
+  const { marketplace, commit, plugins, delisted, renamed, dryRun } = report;
   const count = (test: (entry: EntryReport) => boolean): number => plugins.filter(test).length;
   // Rows for what stayed the same would bury the few that did not.
   const own = plugins.filter(({ change }) => change !== "unchanged");
@@ -30,7 +30,8 @@ export function indexReportView(report: IndexReport, registry: string): Line[] {
     [count(({ status }) => status === "unsupported"), "unsupported"],
   ];
   const summary = tallies.filter(([amount]) => amount > 0).map(([amount, word]) => `${grouped(amount)} ${word}`);
-  const isSame = !plugins.some(({ change }) => change === "added" || change === "updated") && delisted.length === 0;
+  const isSame =
+    !dryRun && !plugins.some(({ change }) => change === "added" || change === "updated") && delisted.length === 0;
   const listed = count(({ version }) => version !== null);
   const details: Line[] = [
     ...diagnosticsView(report.diagnostics, ""),
@@ -43,14 +44,15 @@ export function indexReportView(report: IndexReport, registry: string): Line[] {
     ...(details.length > 0 ? [""] : []),
     [
       bold(marketplace),
-      `${commit ? ` at ${commit.slice(0, 8)}` : ""} lists ${plural(listed, "plugin")}`,
+      `${commit ? ` at ${commit.slice(0, 8)}` : ""} ${dryRun ? "would list" : "lists"} ${plural(listed, "plugin")}`,
       isSame ? ", and no release changed" : "",
       summary.length > 0 ? `. Its entries: ${summary.join(", ")}.` : ".",
     ],
     ...(isSame && commit ? [dim("Only what is committed is read.")] : []),
-    report.private
-      ? "Fetching it took credentials, so only requests with the operator's token can see it."
-      : styled("cyan", `${registry}/marketplaces/${marketplace}`),
+    ...(report.private
+      ? ["Fetching it took credentials, so it is private. `plugport marketplace set --audience` says who sees it."]
+      : []),
+    ...(dryRun ? [] : [styled("cyan", `${registry}/marketplaces/${marketplace}`)]),
   ];
 }
 
@@ -67,6 +69,13 @@ export function diagnosticsView(diagnostics: Diagnostic[], indent: string): Line
       ...(place ? [[indent, dim(`  at ${place}`)]] : []),
     ];
   });
+}
+
+export function tallyOf(problems: Diagnostic[]): string {
+  const errors = problems.filter(({ severity }) => severity === "error").length;
+  return problems.length > 0
+    ? `${plural(errors, "error")} and ${plural(problems.length - errors, "warning")}`
+    : "no problem";
 }
 
 function markOf({ status }: EntryReport): Part {

@@ -26,6 +26,7 @@ export function staysView(stays: Stay[]): Line[] {
     const why = {
       pinned: `, as you asked.${listed}${listed && "."} To move it: plugport update ${id} --latest`,
       range: `:${listed}, but outside the range that ${heldBy.join(", ") || "a dependant"} needs.`,
+      withdrawn: ", since its current release is withdrawn.",
       unlisted: ". Its registry no longer lists it, so it could not be checked.",
     };
     return [bold(id), ` stays at ${version}`, why[reason]];

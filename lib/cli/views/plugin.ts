@@ -24,8 +24,14 @@ export function stateOf({
   missingSettings,
   foundIn,
   path,
+  refused,
 }: InstalledPlugin): Part {
   if (overridden) return dim("overridden by the project's");
+  if (refused)
+    return styled(
+      "red",
+      `${refused.code === "release-revoked" ? "revoked" : "refused by policy"}; see \`plugport audit\``,
+    );
   if (foundIn && enabled && !present)
     return styled("yellow", path ? "cannot be read; see `plugport doctor`" : "not installed yet");
   if (!present && !foundIn) return styled("yellow", `${enabled ? "enabled" : "disabled"}, but not on this machine`);
@@ -70,7 +76,7 @@ export function nextStepsView(plugins: InstalledPlugin[], offersEnabling = false
   const step = (heading: string, commands: string[]): Line[] =>
     commands.length > 0 ? ["", heading, ...commands.map((command) => `  plugport ${command}`)] : [];
   const isBehind =
-    plugins.some(({ present, unpinned }) => !present && !unpinned) ||
+    plugins.some(({ present, unpinned, refused }) => !present && !unpinned && !refused) ||
     (isTrusted && enabled.some(({ approved }) => !approved));
   return [
     ...step("To take in what the lockfile names:", isBehind ? ["sync"] : []),

@@ -1,6 +1,6 @@
 // validators.js is compiled by Ajv from public/schemas when the project is built.
 import type { InstallSpec } from "../model.ts";
-import type { LockedPackages, Lockfile, PersonalFile, ProjectFile } from "../stored.ts";
+import type { LockedPackages, Lockfile, PersonalFile, PolicyFile, ProjectFile } from "../stored.ts";
 import type { Validator } from "./schema-problems.ts";
 
 export const validateMarketplace: Validator;
@@ -13,3 +13,4 @@ export const validateProjectFile: Validator<ProjectFile>;
 export const validateLockfile: Validator<Lockfile>;
 export const validateLockedPackages: Validator<LockedPackages>;
 export const validatePersonalFile: Validator<PersonalFile>;
+export const validatePolicy: Validator<PolicyFile>;

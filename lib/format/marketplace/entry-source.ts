@@ -2,9 +2,9 @@ import { posix } from "node:path";
 import { InputError, type Diagnostics } from "../diagnostics.ts";
 import { isPlugportError } from "../errors.ts";
 import { isObject, type JsonNode } from "../json/json-node.ts";
-import { gitSource, hideLogin, isCommitId, isOnDisk, npmSource, parseSource, type RemoteSource } from "../source.ts";
+import { gitSource, isCommitId, isOnDisk, npmSource, parseSource, type RemoteSource } from "../source.ts";
 import { didYouMean } from "../suggest.ts";
-import { quote } from "../text.ts";
+import { hideLogin, quote } from "../text.ts";
 import { joinPath } from "../tree/paths.ts";
 
 export type EntrySource = { kind: "relative"; path: string } | { kind: "unsupported" } | RemoteSource;

@@ -1,6 +1,7 @@
 import { PlugportError } from "../../format/errors.ts";
 import type { Diagnostic, Format } from "../../format/model.ts";
 import type { Guarded } from "../../format/plugin/guarded.ts";
+import type { Subject } from "../install/policy/rules.ts";
 import type { Named } from "../install/state/match-plugin.ts";
 import type { Placed } from "./adapter.ts";
 
@@ -9,6 +10,8 @@ export interface Candidate extends Named {
   /** A package and a file may share an id, and never this. */
   key: string;
   format: Format;
+  /** The release that would run, as revocations and policies know it. */
+  subject: Subject;
   /** It is started afresh when this changes. */
   basis: unknown;
   /** The keys of those that start before it. */

@@ -81,6 +81,7 @@ function candidateOf(
     title,
     key,
     format,
+    subject: { ...(isPlugportError(pin) ? null : pin), registry: undefined, id: `direct/${id}` },
     basis: [id, options, isPlugportError(pin) ? null : pin],
     after: [],
     guarded() {

@@ -83,6 +83,7 @@ function candidateOf(
     key: nameKey(id),
     version: locked?.version,
     format: releases[0]?.format ?? "claude",
+    subject: { ...releases[0], id: personal.approval?.id ?? id },
     basis: [
       state.scope,
       wanted.components,

@@ -36,7 +36,7 @@ export function createRoster(
   async function refresh(): Promise<boolean> {
     if (wanted && !wanted.isOutdated()) return false;
     wanted = await findWanted(workspace, lease, services.timeouts.install);
-    const { candidates, problems, held } = wanted;
+    const { candidates, problems, held, needed } = wanted;
     // A home that cannot be written to is no reason not to run.
     await lease.hold(held).catch(() => {});
 
@@ -62,7 +62,10 @@ export function createRoster(
     const unread = problems.map(({ guarded = [], fault: { message, hint } }) =>
       standIn("plugport", guarded, `${message} ${hint}`),
     );
-    registrations = register([...Array.from(started.values(), ({ member }) => member), ...unread], services);
+    const unmet = needed.filter(({ key }) => !started.get(key ?? "")?.member.isRunning);
+    for (const { fault } of unmet) reporter.report(undefined, fault);
+    const blocks = unmet.map(({ fault }) => standIn("plugport", ["tools"], `${fault.message} ${fault.hint}`, "block"));
+    registrations = register([...blocks, ...Array.from(started.values(), ({ member }) => member), ...unread], services);
     return leaving.length + arriving.length > 0;
   }
 

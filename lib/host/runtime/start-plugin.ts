@@ -53,10 +53,10 @@ export function stopPlugin({ report }: Services, { id, lifetime }: Member): Prom
 }
 
 /** The user counts on a guard, so its absence must not let every call through. */
-export function standIn(id: string, guarded: Guarded[], reason: string): Member {
+export function standIn(id: string, guarded: Guarded[], reason: string, verdict: "ask" | "block" = "ask"): Member {
   const handlers = [...new Set(guarded)]
     .flatMap((kind) => GUARD_POINTS[kind])
-    .map((point): Handler => on(point, () => ({ verdict: "ask", reason, isFailure: true })));
+    .map((point): Handler => on(point, () => ({ verdict, reason, isFailure: true })));
   // Downcity's own point knows no `ask`.
   if (guarded.includes("prompts"))
     handlers.push({ point: DOWNCITY_GATE, run: () => ({ verdict: "block", reason, isFailure: true }) });

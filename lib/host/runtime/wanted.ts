@@ -1,10 +1,14 @@
 import { statSync } from "node:fs";
 import { survey } from "../install/discovery/survey.ts";
+import { openGate } from "../install/policy/gate.ts";
+import { policyFiles } from "../install/policy/read-policies.ts";
+import { standingFiles } from "../install/policy/standings.ts";
 import { readState } from "../install/state/read-state.ts";
 import { untrusted } from "../install/state/state.ts";
 import { filesOf, SCOPES, type Workspace } from "../install/state/workspace.ts";
 import type { Lease } from "../install/store/lease.ts";
 import { stampOf } from "../install/store/load-runnable.ts";
+import { applyGate, type Needed } from "./apply-gate.ts";
 import type { Wanted } from "./candidate.ts";
 import { installedCandidates } from "./installed-candidates.ts";
 import { diagnosticOf } from "./reporter.ts";
@@ -14,13 +18,14 @@ export async function findWanted(
   workspace: Workspace,
   lease: Lease,
   installSeconds: number,
-): Promise<Wanted & { isTrusted: boolean; isOutdated: () => boolean }> {
+): Promise<Wanted & { needed: Needed[]; isTrusted: boolean; isOutdated: () => boolean }> {
   const own = SCOPES.map((scope) => filesOf(workspace, scope)).flatMap(({ wanted, locked, personal }) => [
     wanted,
     locked,
     personal,
   ]);
-  const stamps = new Map(own.map((path) => [path, stampAt(path)]));
+  const rules = [...policyFiles(), ...Object.values(standingFiles(workspace.home))];
+  const stamps = new Map([...own, ...rules].map((path) => [path, stampAt(path)]));
   const [project, user] = [await readState(workspace, "project"), await readState(workspace, "user")];
   const isTrusted = project.trusted === true;
   const wanted = await installedCandidates(workspace, lease, project, user);
@@ -45,7 +50,12 @@ export async function findWanted(
     const hasLostTrust = project.damage.some(({ file }) => file === "personal");
     if (heldBack.length > 0) wanted.problems.push({ fault: why, guarded: hasLostTrust ? ["tools"] : [] });
   }
-  return { ...wanted, isTrusted, isOutdated: () => [...stamps].some(([path, stamp]) => stampAt(path) !== stamp) };
+  const gate = openGate(workspace.home, isTrusted ? project : null);
+  return {
+    ...applyGate(gate, wanted),
+    isTrusted,
+    isOutdated: () => [...stamps].some(([path, stamp]) => stampAt(path) !== stamp),
+  };
 }
 
 function stampAt(path: string): string {

@@ -4,13 +4,17 @@ import { and, eq, sql } from "drizzle-orm";
 import { LRUCache } from "lru-cache";
 import type { Connection } from "../../../db/database.ts";
 import { prepared } from "../../../db/prepared.ts";
-import { contents, releases } from "../../../db/schema.ts";
+import { contents, marketplaces, plugins } from "../../../db/schema.ts";
 import { PlugportError } from "../../format/errors.ts";
-import { packArchive } from "../../format/tree/pack-archive.ts";
+import { nameKey } from "../../format/identity.ts";
 import type { PluginFile } from "../../format/tree/files.ts";
+import { packArchive } from "../../format/tree/pack-archive.ts";
+import { because } from "../../format/withdrawn.ts";
 import { releaseIsVisible, sightOf } from "../access.ts";
 import { selectReleases } from "../plugins/select-releases.ts";
 import type { Context } from "../registry.ts";
+import { releaseStatus, withdrawalReason } from "../withdrawal/status.ts";
+import { countInstall } from "./count-installs.ts";
 import { listFiles, readFile, type StoredFile } from "./read-files.ts";
 
 const LARGEST_KEPT = 2 * 1024 * 1024;
@@ -21,20 +25,33 @@ const packed = new LRUCache<string, Buffer<ArrayBuffer>>({
   sizeCalculation: (archive) => archive.length,
 });
 
-const statusesOfDigest = prepared((connection) =>
-  selectReleases(connection, { status: releases.status })
+const holdersOfDigest = prepared((connection) =>
+  selectReleases(connection, {
+    pluginId: plugins.id,
+    id: sql<string>`${marketplaces.key} || '/' || ${plugins.key}`,
+    status: releaseStatus,
+    reason: withdrawalReason,
+  })
     .where(and(eq(contents.digest, sql.placeholder("digest")), releaseIsVisible))
-    .groupBy(releases.status),
+    .groupBy(plugins.id),
 );
 
-/** Checks that the viewer may have these files, and returns the function that packs them. */
+/**
+ * Checks that the viewer may have these files, and returns the function that packs them. Several plugins can have the
+ * same files; `plugin` says whose they are meant as, and so whose revocation and install count apply.
+ */
 export async function getArchive(
-  { registry, viewer }: Context,
+  context: Context,
   digest: string,
+  plugin = "",
 ): Promise<() => Promise<Buffer<ArrayBuffer> | Readable>> {
-  const connection = registry.db.read;
-  const found = await statusesOfDigest(connection).execute({ digest, ...sightOf(viewer) });
-  if (found.length === 0) {
+  const { db } = context.registry;
+  const connection = db.read;
+  const holders = await holdersOfDigest(connection).execute({ digest, ...sightOf(context) });
+  const named = holders.filter(({ id }) => id === nameKey(plugin));
+  const found = named.length > 0 ? named : holders;
+  const [first] = found;
+  if (!first) {
     throw new PlugportError(
       "archive-not-found",
       "No release here has that digest.",
@@ -42,9 +59,14 @@ export async function getArchive(
     );
   }
   if (found.every(({ status }) => status === "revoked")) {
-    throw new PlugportError("release-revoked", "The release with these files is revoked.", "Install another release.");
+    throw new PlugportError(
+      "release-revoked",
+      `The release with these files is revoked${because(first.reason)}`,
+      "Install another release.",
+    );
   }
   return async () => {
+    if (found.length === 1) countInstall(db, first.pluginId);
     const kept = packed.get(digest);
     if (kept) return kept;
     const files = await listFiles(connection, digest);

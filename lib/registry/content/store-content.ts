@@ -8,6 +8,7 @@ import type { Plugin } from "../../format/plugin/read-plugin.ts";
 import { READER_REVISION } from "../../format/plugin/revision.ts";
 import type { PluginFile } from "../../format/tree/files.ts";
 import { compress } from "./compression.ts";
+import { chargeStorage, type StorageQuota } from "./storage-quota.ts";
 
 export interface ContentWriter {
   add(read: ReadPlugin): Promise<void>;
@@ -18,6 +19,7 @@ type Content = Plugin & Pick<ReadPlugin, "findings">;
 
 const BATCH_BYTES = 8 * 1024 * 1024;
 const BATCH_PLUGINS = 200;
+const ROW_BYTES = 300;
 
 export const findContent = prepared((connection) =>
   connection
@@ -78,8 +80,11 @@ const upsertContent = prepared((connection) =>
     }),
 );
 
+/** For a run that only reports. */
+export const DISCARDING_WRITER: ContentWriter = { add: () => Promise.resolve(), flush: () => Promise.resolve() };
+
 /** Stores plugins in batches, so that neither memory nor one transaction grows with the marketplace. */
-export function createContentWriter(db: Database): ContentWriter {
+export function createContentWriter(db: Database, quota?: StorageQuota): ContentWriter {
   let batch: [Content, PluginFile[]][] = [];
   const digests = new Set<string>();
   let newBlobs = new Map<string, Buffer>();
@@ -88,6 +93,7 @@ export function createContentWriter(db: Database): ContentWriter {
   async function flush(): Promise<void> {
     if (batch.length === 0) return;
     await db.write(async (transaction) => {
+      if (quota) await chargeStorage(transaction, quota, sizeOf(batch, newBlobs));
       for (const [hash, deflated] of newBlobs) await insertBlob(transaction).execute({ hash, deflated });
       for (const [plugin, pluginFiles] of batch) await insertPlugin(transaction, plugin, pluginFiles);
     });
@@ -110,6 +116,15 @@ export function createContentWriter(db: Database): ContentWriter {
   }
 
   return { add, flush };
+}
+
+/** Files that are stored already still take a row each. */
+function sizeOf(batch: [Content, PluginFile[]][], newBlobs: Map<string, Buffer>): number {
+  const rows = batch.map(
+    ([{ entry, capabilities, components, findings }, own]) =>
+      JSON.stringify([entry, capabilities, components, findings]).length + (own.length + 1) * ROW_BYTES,
+  );
+  return [...rows, ...Array.from(newBlobs.values(), ({ length }) => length)].reduce((sum, size) => sum + size, 0);
 }
 
 async function insertPlugin(transaction: Connection, plugin: Content, pluginFiles: PluginFile[]): Promise<void> {

@@ -10,12 +10,13 @@ import { readMarketplace } from "../../format/marketplace/read-marketplace.ts";
 import { compareVersions } from "../../format/range.ts";
 import { upstreamKey } from "../../format/source.ts";
 import { joinPath } from "../../format/tree/paths.ts";
-import { createFetcher, type Fetcher } from "../../sources/fetcher.ts";
+import type { Fetcher } from "../../sources/fetcher.ts";
 import type { GitObjects } from "../../sources/git/objects.ts";
 import { openSource } from "../../sources/open-source.ts";
-import { policyFor, type SourcePolicy } from "../../sources/policy/source-policy.ts";
+import type { SourcePolicy } from "../../sources/policy/source-policy.ts";
 import { isOutage } from "../../sources/retry.ts";
 import { rereadContents } from "../content/reread-contents.ts";
+import { openReach } from "../indexing/reach.ts";
 import { loadRemoteEntries, type RemoteEntry } from "../indexing/remote-entries.ts";
 import type { Run } from "../indexing/run.ts";
 import { requireListedRow } from "../marketplaces/marketplace-row.ts";
@@ -27,19 +28,21 @@ import { listWanted, type Wanted } from "./wanted.ts";
 type Follower = RemoteEntry & { wanted: Wanted };
 
 const MOST_PACKAGE_VERSIONS = 50;
+/** A walk follows a run, which has asked GitHub whose the repositories are. */
+const JUST_CHECKED_MS = 10 * 60 * 1000;
 
 /**
  * Adds the versions that a marketplace's plugins had before we saw them. An entry with an exact pin gets only what the
  * marketplace once pinned, since the rest of that upstream was never listed; one that follows gets its upstream's.
  */
 export async function addEarlierVersions(registry: Registry, name: string, run: Run): Promise<void> {
-  const { db, cacheFolder, sourcePolicy, builtinFolder } = registry;
+  const { db, builtinFolder } = registry;
   const marketplace = await requireListedRow(db.read, name);
   await rereadContents(db, marketplace.id, run.signal);
   const { source, commit: tip } = marketplace;
-  const fetcher = createFetcher({ cacheFolder, signal: run.signal });
-  const policy = policyFor(sourcePolicy, source, marketplace.private);
-  const walk = startWalk(db, marketplace, { fetcher, policy });
+  const { fetcher, ownPolicy, entryPolicy } = await openReach(registry, marketplace, run, Date.now() - JUST_CHECKED_MS);
+  const policy = entryPolicy(source, marketplace.private);
+  const walk = startWalk(registry, marketplace, { fetcher, policy });
   const all = await listWanted(db.read, marketplace.id);
   // One repository that cannot be walked stops no other, and is tried again by the next walk.
   const faults: (PlugportError | void)[] = [];
@@ -48,7 +51,7 @@ export async function addEarlierVersions(registry: Registry, name: string, run: 
   for (const [since, wanted] of tip === null ? [] : groupBy(behind, ({ walkedCommit }) => walkedCommit)) {
     faults.push(
       await attempt(async () => {
-        const { history, start } = await openSource(source, fetcher, builtinFolder);
+        const { history, start } = await openSource(source, fetcher, builtinFolder, ownPolicy);
         if (!history || tip === null) return;
         const range = {
           source,

@@ -1,6 +1,5 @@
 import { setImmediate as yieldToOtherJobs } from "node:timers/promises";
 import { inArray } from "drizzle-orm";
-import type { Database } from "../../../db/database.ts";
 import { plugins, type StagedPlugin } from "../../../db/schema.ts";
 import type { PlugportError } from "../../format/errors.ts";
 import type { JsonNode } from "../../format/json/json-node.ts";
@@ -18,6 +17,7 @@ import { createContentWriter } from "../content/store-content.ts";
 import { recordEarlierRelease } from "../indexing/record-release.ts";
 import { stagePlugin, type Whence } from "../indexing/stage-plugin.ts";
 import { requireSameRow, type MarketplaceRow } from "../marketplaces/marketplace-row.ts";
+import type { Registry } from "../registry.ts";
 import { findEarlier, VERSION_FILES, type Listing } from "./find-earlier.ts";
 import type { Wanted } from "./wanted.ts";
 
@@ -48,12 +48,12 @@ interface FormerPin {
 const IDS_AT_ONCE = 500;
 
 export function startWalk(
-  db: Database,
+  { db, quotas }: Registry,
   marketplace: MarketplaceRow,
   context: { fetcher: Fetcher; policy: SourcePolicy },
 ): Walk {
   const { signal } = context.fetcher;
-  const writer = createContentWriter(db);
+  const writer = createContentWriter(db, { payer: marketplace.payerId, limit: quotas.bytes });
   const found: { pluginId: number; plugin: StagedPlugin; createdAt: string }[] = [];
 
   let outage: PlugportError | undefined;

@@ -1,6 +1,5 @@
 import { setImmediate as yieldToTimers } from "node:timers/promises";
 import { pMapIterable } from "p-map";
-import type { Database } from "../../../db/database.ts";
 import type { StagedOutcome } from "../../../db/schema.ts";
 import { sha256 } from "../../format/digest.ts";
 import { locateEntry, readEntry } from "../../format/marketplace/read-entry.ts";
@@ -11,7 +10,7 @@ import { formatSource, type RemoteSource, type Source } from "../../format/sourc
 import type { Tree } from "../../format/tree/tree.ts";
 import type { Fetcher } from "../../sources/fetcher.ts";
 import type { SourcePolicy } from "../../sources/policy/source-policy.ts";
-import { createContentWriter } from "../content/store-content.ts";
+import type { ContentWriter } from "../content/store-content.ts";
 import { stageRemoteEntries, type RemoteEntry } from "./remote-entries.ts";
 import type { Run } from "./run.ts";
 import { stagePlugin } from "./stage-plugin.ts";
@@ -24,7 +23,7 @@ export interface StagedEntry extends StagedOutcome {
 }
 
 interface Staging {
-  db: Database;
+  writer: ContentWriter;
   run: Run;
   fetcher: Fetcher;
   policy: SourcePolicy;
@@ -42,8 +41,7 @@ export async function stageEntries(
   entries: Entry[],
   staging: Staging,
 ): Promise<{ entries: StagedEntry[]; remote: RemoteEntry[] }> {
-  const { db, run, marketplace } = staging;
-  const writer = createContentWriter(db);
+  const { writer, run, marketplace } = staging;
   const staged: StagedEntry[] = [];
   const pointers: { entry: Entry; source: RemoteSource; staged: StagedEntry }[] = [];
   const whence = { source: marketplace.source, pin: marketplace.commit, credentialed: marketplace.credentialed };
@@ -76,7 +74,7 @@ export async function stageEntries(
 
   const remote: RemoteEntry[] = [];
   run.onProgress({ step: "following", done: 0, total: pointers.length });
-  for await (const [{ staged: one, source }, row] of stageRemoteEntries(pointers, { ...staging, writer })) {
+  for await (const [{ staged: one, source }, row] of stageRemoteEntries(pointers, staging)) {
     run.signal.throwIfAborted();
     const diagnostics = [...one.diagnostics, ...row.outcome.diagnostics];
     Object.assign(one, row.outcome, {

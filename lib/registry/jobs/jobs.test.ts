@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { jobs } from "../../../db/schema.ts";
+import { jobs } from "../../../db/job-schema.ts";
 import { serveGit } from "../../testing/loopback.ts";
 import { startRegistry } from "../../testing/registry.ts";
 import { createRepository, folderOf, marketplaceOf } from "../../testing/repository.ts";

@@ -1,21 +1,23 @@
-import { and, eq, inArray } from "drizzle-orm";
+import { and, eq, inArray, lt, notExists, type SQL } from "drizzle-orm";
+import { alias } from "drizzle-orm/sqlite-core";
 import type { Connection, Database } from "../../../db/database.ts";
-import { jobs } from "../../../db/schema.ts";
+import { jobs } from "../../../db/job-schema.ts";
 
-export type ClaimedJob = Pick<typeof jobs.$inferSelect, "id" | "claims" | "deaths" | "origin" | "request">;
+export type ClaimedJob = Pick<
+  typeof jobs.$inferSelect,
+  "id" | "claims" | "deaths" | "request" | "patience" | "actor" | "actorId"
+>;
 
 export const LEASE_MS = 10_000;
 
-const PATIENCE: Record<ClaimedJob["request"]["kind"], number> = { add: 0, sync: 0, poll: 1, history: 2 };
+/** What a person waits for comes first. `found` is an `add` that a discovery queued. */
+export const PATIENCE = { add: 0, sync: 0, verify: 0, poll: 1, discover: 1, found: 2, history: 3 } as const;
 
 /** Another worker has taken the job over, so this one must leave it alone. */
 export class LeaseLost extends Error {}
 
 /** Takes the most urgent job whose origin no other job is ahead on, or takes over one whose worker has died. */
-export async function claimJob(
-  db: Database,
-  wants: (job: ClaimedJob) => boolean = () => true,
-): Promise<ClaimedJob | undefined> {
+export async function claimJob(db: Database, wants?: SQL): Promise<ClaimedJob | undefined> {
   // An idle worker looks often, and should not take the write lock to find nothing.
   if (!(await nextJob(db.read, wants))) return undefined;
   return db.write(async (transaction) => {
@@ -35,30 +37,26 @@ export async function updateJob(
   transaction: Connection,
   job: ClaimedJob,
   values: Partial<typeof jobs.$inferInsert>,
-): Promise<void> {
-  const updated = await transaction
+): Promise<{ origin: string }> {
+  const [updated] = await transaction
     .update(jobs)
     .set(values)
     .where(and(eq(jobs.id, job.id), eq(jobs.claims, job.claims), eq(jobs.status, "running")))
-    .returning({ id: jobs.id });
-  if (updated.length === 0) throw new LeaseLost();
+    .returning({ origin: jobs.origin });
+  if (!updated) throw new LeaseLost();
+  return updated;
 }
 
-async function nextJob(
-  connection: Connection,
-  wants: (job: ClaimedJob) => boolean,
-): Promise<(ClaimedJob & { status: string }) | undefined> {
-  const { id, claims, deaths, request, status, origin, until } = jobs;
-  const open = await connection
-    .select({ id, claims, deaths, request, status, origin, until })
+async function nextJob(connection: Connection, wants?: SQL): Promise<(ClaimedJob & { status: string }) | undefined> {
+  const { id, claims, deaths, request, patience, actor, actorId, status, origin, until } = jobs;
+  const earlier = alias(jobs, "earlier");
+  const isAhead = and(eq(earlier.origin, origin), lt(earlier.id, id), inArray(earlier.status, ["queued", "running"]));
+  const isFirst = notExists(connection.select({ id: earlier.id }).from(earlier).where(isAhead));
+  const [job] = await connection
+    .select({ id, claims, deaths, request, patience, actor, actorId, status })
     .from(jobs)
-    .where(inArray(status, ["queued", "running"]))
-    .orderBy(id);
-  const origins = new Set<string>();
-  const ready = open.filter((job) => {
-    const isFirst = !origins.has(job.origin);
-    origins.add(job.origin);
-    return isFirst && (job.status === "queued" || job.until < Date.now()) && wants(job);
-  });
-  return ready.toSorted((a, b) => PATIENCE[a.request.kind] - PATIENCE[b.request.kind])[0];
+    .where(and(inArray(status, ["queued", "running"]), lt(until, Date.now()), wants, isFirst))
+    .orderBy(patience, id)
+    .limit(1);
+  return job;
 }

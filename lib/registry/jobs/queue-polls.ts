@@ -1,5 +1,6 @@
 import { and, eq, inArray, isNotNull, lt, notInArray } from "drizzle-orm";
-import { jobs, marketplaces } from "../../../db/schema.ts";
+import { jobs } from "../../../db/job-schema.ts";
+import { marketplaces } from "../../../db/schema.ts";
 import type { Registry } from "../registry.ts";
 import { forgetOldJobs, insertJob } from "./enqueue-job.ts";
 

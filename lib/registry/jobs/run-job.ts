@@ -1,10 +1,16 @@
 import { eq } from "drizzle-orm";
+import type { JobRequest } from "../../../db/job-schema.ts";
 import { marketplaces } from "../../../db/schema.ts";
-import { errorMessage, isPlugportError, PlugportError } from "../../format/errors.ts";
+import { isPlugportError, PlugportError } from "../../format/errors.ts";
 import type { Failure, Progress } from "../../format/reports.ts";
+import { RateLimited } from "../../sources/github/client.ts";
+import { ITSELF } from "../access.ts";
+import { runDiscovery } from "../github/discover.ts";
 import { addEarlierVersions } from "../history/add-earlier-versions.ts";
-import { findTarget, indexMarketplace } from "../indexing/index-marketplace.ts";
+import { indexMarketplace } from "../indexing/index-marketplace.ts";
 import type { Run } from "../indexing/run.ts";
+import { findTarget } from "../marketplaces/marketplace-row.ts";
+import { runVerification } from "../ownership/verify-marketplace.ts";
 import type { Registry } from "../registry.ts";
 import { LEASE_MS, LeaseLost, updateJob, type ClaimedJob } from "./lease.ts";
 
@@ -34,27 +40,34 @@ export async function runJob(registry: Registry, job: ClaimedJob, stopping: Abor
         "Check the server's memory and log, then try again.",
       );
     }
-    const { request } = job;
-    const run: Run = {
+    await perform(registry, job.request, {
       jobId: job.id,
+      actor: { userId: job.actorId, name: job.actor ?? ITSELF.name },
       signal,
       onProgress: (next) => void (progress = next),
+      keep: (transaction, request) => updateJob(transaction, job, { request }),
       finish: (transaction, report) =>
         updateJob(transaction, job, { status: "succeeded", report, progress: null, until: Date.now() }),
-    };
-    await (request.kind === "history"
-      ? addEarlierVersions(registry, request.name, run)
-      : indexMarketplace(registry, request, run));
+    });
   } catch (error) {
-    const settled = stopping.aborted
-      ? db.write((transaction) => updateJob(transaction, job, { status: "queued", progress: null }))
-      : recordFailure(registry, job, error);
+    const until = error instanceof RateLimited && job.request.kind === "discover" ? error.until : 0;
+    const settled =
+      stopping.aborted || until > 0
+        ? db.write((transaction) => updateJob(transaction, job, { status: "queued", progress: null, until }))
+        : recordFailure(registry, job, error);
     await settled.catch((cause: unknown) => {
       if (!(cause instanceof LeaseLost)) throw cause;
     });
   } finally {
     clearInterval(heartbeat);
   }
+}
+
+function perform(registry: Registry, request: JobRequest, run: Run): Promise<void> {
+  if (request.kind === "history") return addEarlierVersions(registry, request.name, run);
+  if (request.kind === "verify") return runVerification(registry, request.name, run);
+  if (request.kind === "discover") return runDiscovery(registry, request, run);
+  return indexMarketplace(registry, request, run);
 }
 
 async function recordFailure({ db }: Registry, job: ClaimedJob, cause: unknown): Promise<void> {
@@ -64,13 +77,26 @@ async function recordFailure({ db }: Registry, job: ClaimedJob, cause: unknown):
     ? { code: cause.code, message: cause.message, hint: cause.hint }
     : {
         code: "internal-error",
-        message: `Indexing failed: ${errorMessage(cause)}`,
+        // The cause can quote a path on this machine.
+        message: "Indexing failed.",
         hint: "See the server's log, then try again.",
       };
   await db.write(async (transaction) => {
-    await updateJob(transaction, job, { status: "failed", error, progress: null, until: Date.now() });
-    const row = job.request.kind === "history" ? undefined : await findTarget(transaction, job.request);
-    if (row?.origin !== job.origin) return;
+    const { request } = job;
+    // A failure is kept for days, and a login must not be.
+    const kept = request.kind === "add" &&
+      request.source.kind === "git" && { request: { ...request, source: { ...request.source, login: null } } };
+    const { origin } = await updateJob(transaction, job, {
+      status: "failed",
+      error,
+      progress: null,
+      until: Date.now(),
+      ...kept,
+    });
+    if (request.kind === "history" || request.kind === "verify" || request.kind === "discover") return;
+    if (request.kind === "add" && (request.restricted || request.dryRun)) return;
+    const row = await findTarget(transaction, request);
+    if (row?.origin !== origin) return;
     await transaction
       .update(marketplaces)
       .set({ lastAttemptAt: new Date().toISOString(), error: error.message })

@@ -1,5 +1,7 @@
+import { and, lte, notInArray, type SQL } from "drizzle-orm";
+import { jobs } from "../../../db/job-schema.ts";
 import type { Registry } from "../registry.ts";
-import { claimJob, type ClaimedJob } from "./lease.ts";
+import { claimJob, PATIENCE } from "./lease.ts";
 import { queuePolls } from "./queue-polls.ts";
 import { runJob } from "./run-job.ts";
 
@@ -15,22 +17,20 @@ const JOBS_AT_ONCE = 4;
 
 export function startWorker(registry: Registry): Worker {
   const stopping = new AbortController();
-  const running = new Map<number, { kind: ClaimedJob["request"]["kind"]; run: Promise<void> }>();
+  const running = new Map<number, { patience: number; run: Promise<void> }>();
   let claiming = Promise.resolve();
 
   /** One place is always left for a person's request, and history takes one at most. */
-  function hasRoomFor({ id, request: { kind } }: ClaimedJob): boolean {
+  function withRoom(): SQL | undefined {
+    const isWalking = [...running.values()].some(({ patience }) => patience === PATIENCE.history);
+    const most = running.size < JOBS_AT_ONCE - 1 ? (isWalking ? PATIENCE.found : PATIENCE.history) : PATIENCE.add;
     // A large plugin can keep this process too busy to renew its own lease in time.
-    if (running.has(id)) return false;
-    if (kind === "add" || kind === "sync") return true;
-    return (
-      running.size < JOBS_AT_ONCE - 1 && (kind === "poll" || ![...running.values()].some((job) => job.kind === kind))
-    );
+    return and(lte(jobs.patience, most), notInArray(jobs.id, [...running.keys()]));
   }
 
   async function fill(): Promise<void> {
     while (running.size < JOBS_AT_ONCE && !stopping.signal.aborted) {
-      const job = await claimJob(registry.db, hasRoomFor);
+      const job = await claimJob(registry.db, withRoom());
       if (!job) return;
       const run = runJob(registry, job, stopping.signal)
         .catch(console.error)
@@ -38,7 +38,7 @@ export function startWorker(registry: Registry): Worker {
           running.delete(job.id);
           wake();
         });
-      running.set(job.id, { kind: job.request.kind, run });
+      running.set(job.id, { patience: job.patience, run });
     }
   }
 

@@ -1,86 +1,93 @@
-import { and, count, eq, sql } from "drizzle-orm";
-import { jobs, marketplaces } from "../../../db/schema.ts";
-import { PlugportError } from "../../format/errors.ts";
-import { nameKey } from "../../format/identity.ts";
+import { and, count, eq, sql, type SQL } from "drizzle-orm";
+import { jobs } from "../../../db/job-schema.ts";
+import { marketplaces, repositories } from "../../../db/schema.ts";
 import { TRUST_LEVELS } from "../../format/model.ts";
 import type { EntryReport, IndexReport, Marketplace } from "../../format/reports.ts";
 import { formatSource, isOnDisk } from "../../format/source.ts";
-import { quote } from "../../format/text.ts";
 import { effectiveTrust } from "../../format/trust.ts";
-import { marketplaceIsVisible, releaseIsVisible, sightOf } from "../access.ts";
+import { repositoryKey } from "../../sources/github/repositories.ts";
+import { authorityOver, marketplaceIsVisible, releaseIsVisible, seesPrivate, sightOf } from "../access.ts";
+import { hasChangedHands } from "../github/repository-watch.ts";
 import { isCurrent, selectReleases } from "../plugins/select-releases.ts";
 import type { Context } from "../registry.ts";
+import { isActive } from "../withdrawal/status.ts";
+import { marketplaceNotFound, requireVisibleRow, type MarketplaceRow } from "./marketplace-row.ts";
 
-/** The most trusted first. */
-export async function listMarketplaces(context: Context): Promise<Marketplace[]> {
+/** The most trusted first. `isOwn` keeps to those that the viewer's account manages. */
+export async function listMarketplaces(context: Context, isOwn = false): Promise<Marketplace[]> {
   const rank = ({ trust }: Marketplace): number => TRUST_LEVELS.indexOf(trust);
-  return (await selectMarketplaces(context, null)).toSorted((a, b) => rank(b) - rank(a));
+  const chosen = isOwn ? eq(marketplaces.publisherId, context.viewer.userId ?? "") : undefined;
+  return (await selectMarketplaces(context, chosen)).toSorted((a, b) => rank(b) - rank(a));
 }
 
 /** With the report of its last successful run. */
 export async function getMarketplace(
   context: Context,
   name: string,
-): Promise<Marketplace & { report: IndexReport | null }> {
-  const [marketplace] = await selectMarketplaces(context, name);
+): Promise<Marketplace & { managed: boolean; report: IndexReport | null }> {
+  const { read } = context.registry.db;
+  const row = await requireVisibleRow(context, read, name);
+  const [marketplace] = await selectMarketplaces(context, eq(marketplaces.id, row.id));
   if (!marketplace) throw marketplaceNotFound(name);
-  const [job] = await context.registry.db.read
-    .select({ report: jobs.report })
-    .from(marketplaces)
-    .innerJoin(jobs, eq(jobs.id, marketplaces.jobId))
-    .where(eq(marketplaces.key, nameKey(name)));
-  const report = job?.report ?? null;
-  if (!report || context.viewer.role === "operator") return { ...marketplace, report };
-  return { ...marketplace, report: { ...report, plugins: report.plugins.map(forAnyone) } };
+  const [job] = await read.select({ report: jobs.report }).from(jobs).where(eq(jobs.id, row.jobId));
+  const managed = authorityOver(context.viewer, row) !== null;
+  return { ...marketplace, managed, report: job?.report ? reportFor(context, job.report, row) : null };
 }
 
-/** Says no more of a private source than the marketplace's own file does. */
-function forAnyone(entry: EntryReport): EntryReport {
-  const { name } = entry;
-  return entry.private
-    ? { name, status: "remote", version: null, change: null, diagnostics: [], private: true }
-    : entry;
-}
-
-export function marketplaceNotFound(name: string): PlugportError {
-  return new PlugportError(
-    "marketplace-not-found",
-    `There is no marketplace ${quote(name)} on this registry.`,
-    "See `plugport marketplace list`.",
+/** Says no more of a private source than the marketplace's own file does. Null if that file is private too. */
+export function reportFor(context: Context, report: IndexReport, row: MarketplaceRow | undefined): IndexReport | null {
+  if (seesPrivate(context, row ?? { audience: null })) return report;
+  const plugins = report.plugins.map((entry): EntryReport =>
+    entry.private
+      ? { name: entry.name, status: "remote", version: null, change: null, diagnostics: [], private: true }
+      : entry,
   );
+  return report.private ? null : { ...report, plugins };
 }
 
-async function selectMarketplaces({ registry, viewer }: Context, name: string | null): Promise<Marketplace[]> {
+async function selectMarketplaces(context: Context, chosen: SQL | undefined): Promise<Marketplace[]> {
+  const { registry, viewer } = context;
   const { read } = registry.db;
-  const named = name === null ? undefined : eq(marketplaces.key, nameKey(name));
+  // Its own repository is the one that its origin names.
+  const isOwnRepository = and(
+    eq(repositories.marketplaceId, marketplaces.id),
+    sql`instr(replace(lower(${marketplaces.origin}), ':', '/'), '/' || ${repositories.key} || '#') > 0`,
+  );
   const rows = await read
-    .select()
+    .select({ row: marketplaces, binding: repositories })
     .from(marketplaces)
-    .where(and(marketplaceIsVisible, named))
+    .leftJoin(repositories, isOwnRepository)
+    .where(and(marketplaceIsVisible, chosen))
     .orderBy(marketplaces.key)
     .prepare()
-    .execute(sightOf(viewer));
+    .execute(sightOf(context));
   const counts = await selectReleases(read, { id: marketplaces.id, plugins: count() })
-    .where(and(isCurrent, releaseIsVisible, named))
+    .where(and(isCurrent, isActive, releaseIsVisible, chosen))
     .groupBy(sql`${marketplaces.id}`)
     .prepare()
-    .execute(sightOf(viewer));
+    .execute(sightOf(context));
   const pluginCounts = new Map(counts.map(({ id, plugins }) => [id, plugins]));
 
-  const isOperator = viewer.role === "operator";
-  return rows.map((row) => ({
-    name: row.name,
-    description: row.description,
-    owner: row.owner,
-    source: isOnDisk(row.source) && !isOperator ? null : formatSource(row.source),
-    trust: effectiveTrust(row.grantedTrust, row.claimedTrust),
-    claimedTrust: row.claimedTrust,
-    private: row.private,
-    commit: row.commit,
-    pluginCount: pluginCounts.get(row.id) ?? 0,
-    lastAttemptAt: row.lastAttemptAt,
-    lastSuccessAt: row.lastSuccessAt,
-    // The cause can quote a path on this machine, or a file that was fetched with credentials.
-    error: row.error && !isOperator ? "The source could not be fetched or read." : row.error,
-  }));
+  return rows.map(({ row, binding }) => {
+    const own = binding?.key === repositoryKey(registry.github, row.source) ? binding : null;
+    const frozen = own !== null && hasChangedHands(own);
+    return {
+      name: row.name,
+      description: row.description,
+      owner: row.owner,
+      source: isOnDisk(row.source) && viewer.role !== "operator" ? null : formatSource(row.source),
+      trust: effectiveTrust(row.grantedTrust, row.claimedTrust),
+      claimedTrust: row.claimedTrust,
+      private: row.private,
+      commit: row.commit,
+      pluginCount: pluginCounts.get(row.id) ?? 0,
+      lastAttemptAt: row.lastAttemptAt,
+      lastSuccessAt: row.lastSuccessAt,
+      // The cause can quote a path on this machine, or a file that was fetched with credentials.
+      error: row.error && !authorityOver(viewer, row) ? "The source could not be fetched or read." : row.error,
+      proof: row.proof?.by ?? null,
+      frozen,
+      repository: own && !frozen ? own.seen : null,
+    };
+  });
 }

@@ -1,31 +1,60 @@
-import { eq } from "drizzle-orm";
+import { and, eq, sql, type SQL } from "drizzle-orm";
 import type { Connection } from "../../../db/database.ts";
-import { marketplaces } from "../../../db/schema.ts";
+import type { IndexRequest } from "../../../db/job-schema.ts";
+import { marketplaces, type Authority } from "../../../db/schema.ts";
+import type { TokenScope } from "../../format/accounts.ts";
 import { PlugportError } from "../../format/errors.ts";
-import { isName, NAME_HINT, nameKey } from "../../format/identity.ts";
+import { nameKey } from "../../format/identity.ts";
 import { formatSource, sourceOrigin, type Source } from "../../format/source.ts";
 import { quote } from "../../format/text.ts";
-import { marketplaceNotFound } from "./get-marketplaces.ts";
+import { requireAuthority, requireReader, requireScope, seesPrivate } from "../access.ts";
+import type { Context } from "../registry.ts";
 
 export type MarketplaceRow = typeof marketplaces.$inferSelect;
 
-/** The ids of plugins installed without a registry start with it. */
-const RESERVED_NAME = "direct";
-const ALIAS_HINT = "List it under another name with --name NAME.";
+export function marketplaceNotFound(name: string): PlugportError {
+  return new PlugportError(
+    "marketplace-not-found",
+    `There is no marketplace ${quote(name)} on this registry.`,
+    "See `plugport marketplace list`.",
+  );
+}
 
 export async function findRow(connection: Connection, name: string): Promise<MarketplaceRow | undefined> {
-  return (
-    await connection
-      .select()
-      .from(marketplaces)
-      .where(eq(marketplaces.key, nameKey(name)))
-  )[0];
+  const [row] = await connection
+    .select()
+    .from(marketplaces)
+    .where(eq(marketplaces.key, nameKey(name)));
+  return row;
 }
 
 export async function requireListedRow(connection: Connection, name: string): Promise<MarketplaceRow> {
   const row = await findRow(connection, name);
   if (!row || row.removed) throw marketplaceNotFound(name);
   return row;
+}
+
+export async function requireVisibleRow(
+  context: Context,
+  connection: Connection,
+  name: string,
+): Promise<MarketplaceRow> {
+  requireReader(context);
+  const row = await requireListedRow(connection, name);
+  if (row.private && !seesPrivate(context, row)) throw marketplaceNotFound(name);
+  return row;
+}
+
+/** For a change that its publisher or the operator may make. */
+export async function requireManagedRow(
+  context: Context,
+  connection: Connection,
+  name: string,
+  scope: TokenScope,
+): Promise<{ row: MarketplaceRow; authority: Authority }> {
+  requireScope(context.viewer, scope);
+  const row = await requireVisibleRow(context, connection, name);
+  return { row, authority: requireAuthority(context.viewer, row, scope) };
 }
 
 /** The row again, unless the name has passed to another source while a job worked on it. */
@@ -38,21 +67,33 @@ export async function requireSameRow(
   return row;
 }
 
-/** The row that already has this name, if the source may take it over. */
-export async function claimName(
-  connection: Connection,
-  name: string,
-  source: Source,
-): Promise<MarketplaceRow | undefined> {
-  if (!isName(name) || nameKey(name) === RESERVED_NAME) {
-    const rule = isName(name) ? "That name is reserved." : NAME_HINT;
-    throw new PlugportError("invalid-name", `${quote(name)} cannot be a marketplace's name.`, `${rule} ${ALIAS_HINT}`);
-  }
-  const row = await findRow(connection, name);
-  if (!row?.origin || row.origin === sourceOrigin(source)) return row;
-  throw new PlugportError(
-    "name-taken",
-    `The marketplace name ${quote(row.name)} belongs to another source, ${formatSource(row.source)}.`,
-    `${ALIAS_HINT} Or free the name with \`plugport marketplace remove ${row.name} --free-name\`.`,
-  );
+/** The listed marketplace that a request is about. Adding a source again finds it, under whatever name it was given. */
+export async function findTarget(connection: Connection, request: IndexRequest): Promise<MarketplaceRow | undefined> {
+  const rows = await connection
+    .select()
+    .from(marketplaces)
+    .where(
+      and(
+        eq(marketplaces.removed, false),
+        request.name === null ? undefined : eq(marketplaces.key, nameKey(request.name)),
+        request.kind === "add" ? eq(marketplaces.origin, sourceOrigin(request.source)) : undefined,
+      ),
+    );
+  return rows.find((row) => request.kind !== "add" || formatSource(row.source) === formatSource(request.source));
+}
+
+/** Those whose names belong to any folder of this source's repository, removed ones too. */
+export async function rowsFrom(connection: Connection, source: Source): Promise<MarketplaceRow[]> {
+  if (source.kind !== "git") return [];
+  return await connection.select().from(marketplaces).where(isInRepository(source.url));
+}
+
+export function isInRepository(url: string): SQL {
+  const start = sourceOrigin({ kind: "git", url, ref: null, folder: "", login: null }).toLowerCase();
+  return sql`lower(substr(${marketplaces.origin}, 1, ${start.length})) = ${start}`;
+}
+
+export function succeededNow(): Pick<MarketplaceRow, "lastAttemptAt" | "lastSuccessAt" | "error"> {
+  const now = new Date().toISOString();
+  return { lastAttemptAt: now, lastSuccessAt: now, error: null };
 }

@@ -1,10 +1,12 @@
 import { and, eq, inArray, isNotNull } from "drizzle-orm";
-import { jobs, marketplaces, plugins, releases, remoteEntries } from "../../../db/schema.ts";
-import { requireOperator } from "../access.ts";
+import { jobs } from "../../../db/job-schema.ts";
+import { marketplaces, plugins, releases, remoteEntries, repositories } from "../../../db/schema.ts";
+import { requireScope } from "../access.ts";
 import { endAlias } from "../indexing/former-names.ts";
+import { audit } from "../oversight/audit-log.ts";
+import { UNCLAIMED } from "../ownership/record-proof.ts";
 import type { Context } from "../registry.ts";
-import { marketplaceNotFound } from "./get-marketplaces.ts";
-import { findRow } from "./marketplace-row.ts";
+import { findRow, marketplaceNotFound, requireManagedRow } from "./marketplace-row.ts";
 
 export interface Removal {
   name: string;
@@ -12,19 +14,25 @@ export interface Removal {
 }
 
 /** Hides a marketplace. Its releases stay stored, so that its version strings can never name other content. */
-export async function removeMarketplace(
-  { registry, viewer }: Context,
-  name: string,
-  freeName: boolean,
-): Promise<Removal> {
-  requireOperator(viewer);
+export async function removeMarketplace(context: Context, name: string, freeName: boolean): Promise<Removal> {
+  const { registry, viewer } = context;
+  requireScope(viewer, freeName ? "admin" : "publish");
   return registry.db.write(async (transaction) => {
-    const row = await findRow(transaction, name);
-    if (!row || (row.removed && !freeName)) throw marketplaceNotFound(name);
+    const row = freeName
+      ? await findRow(transaction, name)
+      : (await requireManagedRow(context, transaction, name, "publish")).row;
+    if (!row) throw marketplaceNotFound(name);
     const source = row.source.kind === "git" ? { ...row.source, login: null } : row.source;
     await transaction
       .update(marketplaces)
-      .set({ removed: true, grantedTrust: "community", source, origin: freeName ? null : row.origin })
+      .set({
+        ...UNCLAIMED,
+        removed: true,
+        audience: null,
+        source,
+        barred: viewer.role === "operator" && row.publisherId !== (viewer.userId ?? ""),
+        ...(freeName && { origin: null, payerId: null }),
+      })
       .where(eq(marketplaces.id, row.id));
     // A finished job's request may still hold the login.
     await transaction
@@ -41,12 +49,14 @@ export async function removeMarketplace(
         .from(plugins)
         .where(and(isOwn, isNotNull(plugins.renamedToId)));
       for (const { id } of aliases) await endAlias(transaction, id);
+      await transaction.delete(repositories).where(eq(repositories.marketplaceId, row.id));
       await transaction.update(releases).set({ retired: true }).where(inArray(releases.pluginId, own));
       await transaction
         .update(plugins)
-        .set({ currentReleaseId: null, walkedCommit: null, walkedPin: null })
+        .set({ currentReleaseId: null, walkedCommit: null, walkedPin: null, deprecation: null, delisting: null })
         .where(isOwn);
     }
+    await audit(transaction, viewer, "marketplace.remove", row.name, freeName ? "and freed its name" : "");
     return { name: row.name, nameFreed: freeName };
   });
 }

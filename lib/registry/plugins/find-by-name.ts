@@ -26,8 +26,9 @@ const selectByFormerName = prepared((connection) =>
     .limit(10),
 );
 
-export async function onlyPluginNamed({ registry, viewer }: Context, name: string): Promise<PluginName> {
-  const named = { name: nameKey(name), ...sightOf(viewer) };
+export async function onlyPluginNamed(context: Context, name: string): Promise<PluginName> {
+  const { registry } = context;
+  const named = { name: nameKey(name), ...sightOf(context) };
   const listed = await selectByName(registry.db.read).execute(named);
   const found = listed.length > 0 ? listed : await selectByFormerName(registry.db.read).execute(named);
   const [only] = found;

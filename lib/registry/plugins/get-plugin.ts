@@ -1,11 +1,12 @@
 import { and, eq, sql } from "drizzle-orm";
 import { prepared } from "../../../db/prepared.ts";
-import { contents, plugins, releases } from "../../../db/schema.ts";
+import { contents, marketplaces, plugins, releases } from "../../../db/schema.ts";
 import { splitId } from "../../format/identity.ts";
 import type { Assessment, Components, InstallSpec, Listing } from "../../format/model.ts";
 import type { EntryUpstream } from "../../format/reports.ts";
 import { decodeText } from "../../format/text.ts";
 import { findFile, readFile } from "../content/read-files.ts";
+import { foreignOwnerOf } from "../ownership/foreign-owner.ts";
 import type { Context } from "../registry.ts";
 import {
   followRenames,
@@ -26,6 +27,9 @@ export interface PluginDetail extends PluginName, Listing, Assessment, Omit<Inst
   /** False once the marketplace has dropped it; its releases still install by version. */
   listed: boolean;
   delistedAt: string | null;
+  /** Why someone delisted it here. */
+  delisted: string | null;
+  foreignOwner: string | null;
   /** The id that this name now means. */
   renamedTo: string | null;
   upstream: EntryUpstream | null;
@@ -52,7 +56,9 @@ const selectDetail = prepared((connection) =>
     tokens: contents.tokens,
     hosts: contents.hosts,
     delistedAt: plugins.delistedAt,
+    delisting: plugins.delisting,
     upstream: plugins.upstream,
+    home: marketplaces.source,
   }).where(and(isNamedPlugin, eq(releases.version, sql.placeholder("version")))),
 );
 
@@ -67,7 +73,7 @@ export async function getPlugin(context: Context, named: PluginName, asked: stri
     version: spec.version,
   });
   if (!row) throw pluginNotFound(spec.id);
-  const { listing, upstream, ...content } = row;
+  const { listing, upstream, delisting, home, ...content } = row;
   const renamed = current ? null : await renamedTo(context, plugin);
   return {
     ...splitId(spec.id),
@@ -75,6 +81,8 @@ export async function getPlugin(context: Context, named: PluginName, asked: stri
     ...spec,
     status: "ok",
     listed: current !== undefined,
+    delisted: delisting?.reason ?? null,
+    foreignOwner: foreignOwnerOf(home, spec.source),
     renamedTo: renamed && `${renamed.marketplace}/${renamed.name}`,
     // It belongs to the current release, which this viewer may not be allowed to see.
     upstream: current ? upstream : null,

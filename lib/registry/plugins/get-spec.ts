@@ -8,8 +8,10 @@ import { nameKey } from "../../format/identity.ts";
 import type { InstallSpec, ReleaseStatus } from "../../format/model.ts";
 import { quote } from "../../format/text.ts";
 import { effectiveTrust } from "../../format/trust.ts";
+import { withdrawn } from "../../format/withdrawn.ts";
 import { marketplaceIsVisible, releaseIsVisible, sightOf } from "../access.ts";
 import type { Context } from "../registry.ts";
+import { deprecationReason, lastGoodOf, releaseStatus, withdrawalReason } from "../withdrawal/status.ts";
 import { isCurrent, selectReleases } from "./select-releases.ts";
 
 export interface PluginName {
@@ -24,6 +26,8 @@ export interface ReleaseSummary {
   digest: string;
   commit: string | null;
   status: ReleaseStatus;
+  /** Why it is yanked or revoked. */
+  reason: string | null;
   current: boolean;
   /** Found in its repository's history, and dated by its commit. */
   historical: boolean;
@@ -41,7 +45,8 @@ const IDENTITY = {
   declaredVersion: contents.declaredVersion,
   release: contents.hash,
   digest: contents.digest,
-  status: releases.status,
+  status: releaseStatus,
+  reason: withdrawalReason,
 };
 
 const SPEC = {
@@ -50,6 +55,7 @@ const SPEC = {
   grantedTrust: marketplaces.grantedTrust,
   claimedTrust: marketplaces.claimedTrust,
   ...IDENTITY,
+  deprecated: deprecationReason,
   format: contents.format,
   source: releases.source,
   entry: contents.entry,
@@ -90,11 +96,11 @@ const selectRename = prepared((connection) =>
 );
 
 /** The values for the placeholders in `isNamedPlugin`. */
-export function namedPlugin({ viewer }: Context, plugin: PluginName): Record<string, unknown> {
-  return { marketplace: nameKey(plugin.marketplace), name: nameKey(plugin.name), ...sightOf(viewer) };
+export function namedPlugin(context: Context, plugin: PluginName): Record<string, unknown> {
+  return { marketplace: nameKey(plugin.marketplace), name: nameKey(plugin.name), ...sightOf(context) };
 }
 
-/** One release by its exact version, or the current one. */
+/** One release by its exact version, or the current one unless that is withdrawn. */
 export async function getSpec(context: Context, plugin: PluginName, version: string | null): Promise<InstallSpec> {
   const statement = (version === null ? selectCurrent : selectVersion)(context.registry.db.read);
   const [row] = await statement.execute({ ...namedPlugin(context, plugin), version });
@@ -103,10 +109,15 @@ export async function getSpec(context: Context, plugin: PluginName, version: str
     if (!renamed) throw noSuchRelease(plugin, version, await listReleases(context, plugin));
     return { ...(await getSpec(context, renamed, version)), renamedFrom: [renamed.formerId] };
   }
-  const { marketplace, name, grantedTrust, claimedTrust, ...release } = row;
+  const { marketplace, name, grantedTrust, claimedTrust, reason, deprecated, ...release } = row;
+  const id = `${marketplace}/${name}`;
+  if (version === null && row.status !== "active")
+    throw withdrawn({ ...row, id, lastGood: lastGoodOf(await listReleases(context, plugin)) });
   return {
-    id: `${marketplace}/${name}`,
+    id,
     ...release,
+    reason: reason ?? undefined,
+    deprecated: deprecated ?? undefined,
     archive: `/api/v1/archives/${hexOf(row.digest)}.tar.gz`,
     trust: effectiveTrust(grantedTrust, claimedTrust),
   };

@@ -5,12 +5,17 @@ import { groupBy } from "../../format/group-by.ts";
 import { nameKey, parsePluginRequest, splitId } from "../../format/identity.ts";
 import type { HeldPlugin, InstallSpec, Resolution } from "../../format/model.ts";
 import { compareVersions } from "../../format/range.ts";
+import { withdrawn } from "../../format/withdrawn.ts";
 import type { Context } from "../registry.ts";
+import { lastGoodOf } from "../withdrawal/status.ts";
 import { onlyPluginNamed } from "./find-by-name.ts";
 import { followRenames, getSpec, listReleases } from "./get-spec.ts";
 import { describeWant, solveVersions, type Catalog, type Want } from "./solve-versions.ts";
 
 type Release = InstallSpec | HeldPlugin;
+
+/** A range may still be met by an earlier release. */
+const NO_CURRENT = new Set(["plugin-delisted", "release-yanked", "release-revoked"]);
 
 /**
  * Exact releases for the requests and all that they depend on, with each dependency before its dependants.
@@ -77,8 +82,12 @@ export async function resolvePlugins(context: Context, requests: string[], held:
         if (!isKept && fits(holding.version)) yield holding;
         return;
       }
-      if (best.code !== "plugin-delisted" || wants.every(({ range }) => range === null)) throw missing(want, best);
-    } else if ((exact !== null || isAsked.has(id) || best.status === "active") && fits(best.version)) yield best;
+      if (!NO_CURRENT.has(best.code) || wants.every(({ range }) => range === null)) throw missing(want, best);
+    } else if (best.status === "revoked") {
+      // A project that has it pinned can still change its other plugins.
+      if (holding?.version === best.version && !isExact.has(id)) return yield holding;
+      throw withdrawn({ ...best, lastGood: lastGoodOf(await listReleases(context, splitId(id))) });
+    } else if (fits(best.version)) yield best;
     if (exact !== null) return;
 
     const others = (await listReleases(context, splitId(id))).filter(
@@ -122,13 +131,19 @@ export async function resolvePlugins(context: Context, requests: string[], held:
     if (!release || !isAsked.has(id) || isExact.has(id)) continue;
     const current = await specOf(id, null);
     const version = isPlugportError(current) ? null : current.version;
-    if (version !== release.version) resolution.behind.push({ id: release.id, current: version });
+    const why = isPlugportError(current) &&
+      current.code.startsWith("release-") && {
+        withdrawn: { code: current.code, message: current.message, hint: current.hint },
+      };
+    if (version !== release.version) resolution.behind.push({ id: release.id, current: version, ...why });
   }
   return resolution;
 }
 
 function missing(want: Want, cause: PlugportError): PlugportError {
   if (want.chain.length === 0) return cause;
+  if (cause.code.startsWith("release-"))
+    return new PlugportError(cause.code, `${describeWant(want)}. ${cause.message}`, cause.hint);
   return new PlugportError(
     "dependency-missing",
     `A dependency is missing: ${describeWant(want)}. ${cause.message}`,

@@ -6,7 +6,9 @@ import { TRUST_LEVELS, type Trust } from "../../format/model.ts";
 import type { Facet, SearchResult } from "../../format/reports.ts";
 import { compareText } from "../../format/text.ts";
 import { releaseIsVisible, sightOf } from "../access.ts";
+import { foreignOwnerOf } from "../ownership/foreign-owner.ts";
 import type { Context } from "../registry.ts";
+import { deprecationReason, isActive } from "../withdrawal/status.ts";
 import type { SearchQuery } from "./search-query.ts";
 import { isCurrent, selectReleases } from "./select-releases.ts";
 
@@ -24,14 +26,12 @@ const trust = sql<Trust>`case ${sql.join(
 )} end`;
 const category = sql<string | null>`${releases.listing} ->> 'category'`;
 
-export async function searchPlugins(
-  { registry, viewer }: Context,
-  query: SearchQuery,
-): Promise<Omit<SearchResult, "next">> {
+export async function searchPlugins(context: Context, query: SearchQuery): Promise<Omit<SearchResult, "next">> {
+  const { registry } = context;
   const { q, limit, page, sort } = query;
   const filters: Partial<Record<FacetName, string>> = query;
   const columns = { trust, marketplace: sql<string>`${marketplaces.key}`, category };
-  const matching = and(isCurrent, releaseIsVisible, q ? matchesText(q) : undefined);
+  const matching = and(isCurrent, isActive, releaseIsVisible, q ? matchesText(q) : undefined);
   const hit = eq(searchIndex.pluginId, plugins.id);
 
   const groupsQuery = selectReleases(registry.db.read, { ...columns, count: count() });
@@ -42,6 +42,9 @@ export async function searchPlugins(
     trust,
     listing: releases.listing,
     runs: contents.runs,
+    deprecated: deprecationReason,
+    source: releases.source,
+    home: marketplaces.source,
   });
   if (q) for (const each of [groupsQuery, pageQuery]) each.innerJoin(searchIndex, hit);
 
@@ -61,12 +64,12 @@ export async function searchPlugins(
     .limit(limit)
     .offset((page - 1) * limit)
     .prepare()
-    .execute(sightOf(viewer));
+    .execute(sightOf(context));
   const groups = await groupsQuery
     .where(matching)
     .groupBy(marketplaces.id, category)
     .prepare()
-    .execute(sightOf(viewer));
+    .execute(sightOf(context));
 
   // A facet is counted under every filter but its own, so its numbers say what choosing a value would give.
   const within = (ignored?: FacetName): Group[] =>
@@ -75,7 +78,12 @@ export async function searchPlugins(
     );
   const facet = (name: FacetName): Facet[] => countBy(within(name), name);
   return {
-    plugins: rows.map(({ listing, ...row }) => ({ id: `${row.marketplace}/${row.name}`, ...row, ...listing })),
+    plugins: rows.map(({ listing, source, home, ...row }) => ({
+      id: `${row.marketplace}/${row.name}`,
+      ...row,
+      foreignOwner: foreignOwnerOf(home, source),
+      ...listing,
+    })),
     total: within().reduce((sum, group) => sum + group.count, 0),
     facets: { trust: facet("trust"), marketplace: facet("marketplace"), category: facet("category") },
   };

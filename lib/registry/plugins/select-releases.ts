@@ -3,7 +3,7 @@ import type { SelectedFields, SQLiteSelect } from "drizzle-orm/sqlite-core";
 import type { Connection } from "../../../db/database.ts";
 import { contents, marketplaces, plugins, releases } from "../../../db/schema.ts";
 
-export const isCurrent: SQL = sql`${plugins.currentReleaseId} = ${releases.id}`;
+export const isCurrent: SQL = sql`(${plugins.currentReleaseId} = ${releases.id} and ${plugins.delisting} is null)`;
 
 type Joined = Record<"releases" | "plugins" | "marketplaces" | "contents", "not-null">;
 

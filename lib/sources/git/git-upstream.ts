@@ -60,6 +60,7 @@ export function openGitUpstream(
 
   async function fetchTogether(wants: Want[]): Promise<[string, Fetched | PlugportError][]> {
     const ids = [...new Set(wants.map(({ id }) => id))];
+    await context.beforeFetch?.(source);
     return reach(async (route) => {
       const whole = cacheOf(route, "whole");
       const takesAll = wants.some(({ folder }) => folder === "") || ids.every((id) => whole.holds(id));
@@ -100,6 +101,7 @@ export function openGitUpstream(
     fetch,
     async history(commit) {
       const listed = await listRefs();
+      await context.beforeFetch?.(source);
       return reach(async (route) => {
         const cache = cacheOf(route, "history");
         if (!(await cache.bring([commit])).has(commit)) throw noSuchRef(shown, commit);
@@ -139,8 +141,10 @@ function fetchFailed(source: string, error: RemoteError, policy: SourcePolicy | 
       "Give the address of the repository that holds it.",
     );
   }
-  const privately = policy
-    ? "A private repository is fetched only if the operator names its owner in PLUGPORT_PRIVATE_OWNERS."
-    : "A private repository needs a git login, such as a credential helper, on the machine that fetches it.";
+  const privately = policy?.isStrangers
+    ? "Only the operator can add what is in a private repository."
+    : policy
+      ? "A private repository is fetched only if the operator names its owner in PLUGPORT_PRIVATE_OWNERS."
+      : "A private repository needs a git login, such as a credential helper, on the machine that fetches it.";
   return new PlugportError("fetch-failed", said, `Check the address. ${privately}`);
 }

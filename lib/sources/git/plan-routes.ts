@@ -1,5 +1,6 @@
 import { PlugportError } from "../../format/errors.ts";
-import { formatSource, githubHttpsUrl, hideLogin, type GitSource } from "../../format/source.ts";
+import { formatSource, githubHttpsUrl, type GitSource } from "../../format/source.ts";
+import { hideLogin } from "../../format/text.ts";
 import {
   forbiddenHost,
   isNamedHost,

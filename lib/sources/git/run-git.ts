@@ -1,8 +1,7 @@
 import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { errorCode, PlugportError } from "../../format/errors.ts";
 import { LIMITS, limitError } from "../../format/limits.ts";
-import { hideLogin } from "../../format/source.ts";
-import { truncate } from "../../format/text.ts";
+import { hideLogin, truncate } from "../../format/text.ts";
 import { endProcessGroup } from "../process-group.ts";
 import { userEnvironment, type Environment } from "./environment.ts";
 

@@ -12,6 +12,8 @@ export interface SourcePolicy {
   owners: string[];
   /** The login that the operator gave with the marketplace's address, and the owner that it is for. */
   login?: { protocol: string; owner: string; login: GitSource["login"] };
+  /** For a marketplace that the operator did not name. */
+  isStrangers?: true;
   /** Every address of a host name. */
   lookup(hostname: string): Promise<string[]>;
 }
@@ -30,10 +32,19 @@ export function policyFor(base: SourcePolicy, marketplace: Source, isPrivate: bo
   if (!location || marketplace.kind !== "git") return base;
   const hosts = [...base.hosts, `${location.hostname}:${location.port}`, `${location.hostname}:443`];
   if (!isPrivate) return { ...base, hosts };
-  // With no folder above it, the owner would be everyone on the host.
-  const owner = location.names.length > 2 ? location.names.slice(0, -1) : location.names;
-  const login = { protocol: location.protocol, owner: owner.join("/"), login: marketplace.login };
+  const login = { protocol: location.protocol, owner: ownerOf(marketplace.url) ?? "", login: marketplace.login };
   return { ...base, hosts, owners: [...base.owners, login.owner], login };
+}
+
+/** For a publisher's marketplace and its entries alike: no credentials, and no host of its own choosing. */
+export function strangersPolicy(base: SourcePolicy): SourcePolicy {
+  return { ...base, owners: [], isStrangers: true };
+}
+
+/** As `host/owner`. With no folder above the repository, that would be everyone on the host, so it is the repository. */
+export function ownerOf(url: string): string | null {
+  const names = locationOf(url)?.names;
+  return names ? (names.length > 2 ? names.slice(0, -1) : names).join("/") : null;
 }
 
 export function isNamedHost({ hosts, owners }: SourcePolicy, { hostname, port }: Endpoint): boolean {

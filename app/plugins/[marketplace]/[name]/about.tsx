@@ -9,7 +9,7 @@ import { Section } from "../../../_components/section.tsx";
 
 export function About({ plugin }: { plugin: PluginDetail }): ReactNode {
   const { id, version, author, license, homepage, keywords, dependencies, source, upstream, hosts, tokens } = plugin;
-  const commit = plugin.releases.find((release) => release.version === version)?.commit;
+  const { commit, status } = plugin.releases.find((release) => release.version === version) ?? {};
   return (
     <Section title="About">
       <Facts
@@ -56,7 +56,7 @@ export function About({ plugin }: { plugin: PluginDetail }): ReactNode {
           Source: source && source !== upstream?.source && <Literal text={source} />,
           Commit: !source && commit && <Literal text={commit} />,
           Digest: <Literal text={plugin.digest} />,
-          Download: (
+          Download: status !== "revoked" && (
             <>
               <a href={plugin.archive} className="link">
                 Archive

@@ -5,8 +5,7 @@ import { nameKey, requestedVersionInQuery } from "../../../../lib/format/identit
 import { revealControls } from "../../../../lib/format/text.ts";
 import { getPlugin, getReadme, type PluginDetail } from "../../../../lib/registry/plugins/get-plugin.ts";
 import { CommandLine } from "../../../_components/command-line.tsx";
-import { Day } from "../../../_components/facts.tsx";
-import { Notice } from "../../../_components/notice.tsx";
+import { Heading } from "../../../_components/heading.tsx";
 import { Section } from "../../../_components/section.tsx";
 import { TrustBadge } from "../../../_components/trust-badge.tsx";
 import { orNotFound, pageContext, registryFlag, type SearchParams } from "../../../_lib/context.ts";
@@ -14,6 +13,7 @@ import { firstValue } from "../../../_lib/search-params.ts";
 import { About } from "./about.tsx";
 import { ComponentList } from "./component-list.tsx";
 import { Findings } from "./findings.tsx";
+import { Notices } from "./notices.tsx";
 import { ReadmeView } from "./readme-view.tsx";
 import { ReleaseList } from "./release-list.tsx";
 import { WhatItRuns } from "./what-it-runs.tsx";
@@ -42,65 +42,45 @@ export async function generateMetadata(props: Props): Promise<Metadata> {
 
 export default async function PluginPage(props: Props): Promise<ReactNode> {
   const plugin = await pluginOf(props);
-  const { id, marketplace, name, version, description, renamedTo, delistedAt } = plugin;
+  const { id, marketplace, name, version, description } = plugin;
   if (nameKey(name) !== nameKey((await props.params).name)) {
     const isAsked = firstValue((await props.searchParams).version);
     redirect(`/plugins/${id}${isAsked ? `?version=${encodeURIComponent(version)}` : ""}`);
   }
-  const current = plugin.releases.find((release) => release.current);
-  const isCurrent = current?.version === version;
+  const { current, status } = plugin.releases.find((release) => release.version === version) ?? {};
+  const isDefault = current && status === "active";
   return (
     <div className="space-y-8">
-      <header className="max-w-3xl space-y-2">
-        <a href={`/marketplaces/${marketplace}`} className="link text-sm">
-          {marketplace}
-        </a>
-        <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
-          <h1 className="min-w-0 text-3xl font-semibold tracking-tight">{name}</h1>
-          <span className="text-muted min-w-0 font-mono text-sm">{version}</span>
-          <TrustBadge trust={plugin.trust} />
-        </div>
-        {description && <p className="text-muted text-base">{revealControls(description)}</p>}
-      </header>
-      {renamedTo && (
-        <Notice>
-          This plugin is now{" "}
-          <a href={`/plugins/${renamedTo}`} className="underline">
-            {renamedTo}
+      <Heading
+        title={name}
+        above={
+          <a href={`/marketplaces/${marketplace}`} className="link text-sm">
+            {marketplace}
           </a>
-          . Its releases still install by version under this name.
-        </Notice>
-      )}
-      {!current && !renamedTo && (
-        <Notice>
-          Its marketplace no longer lists this plugin
-          {delistedAt && (
-            <>
-              , since <Day time={delistedAt} />
-            </>
-          )}
-          . Its releases still install by version.
-        </Notice>
-      )}
-      {current && !isCurrent && (
-        <Notice>
-          This is not the current release, which is{" "}
-          <a href={`/plugins/${id}`} className="underline">
-            {current.version}
-          </a>
-          .
-        </Notice>
-      )}
+        }
+        beside={
+          <>
+            <span className="text-muted min-w-0 font-mono text-sm">{version}</span>
+            <TrustBadge trust={plugin.trust} foreignOwner={plugin.foreignOwner} />
+          </>
+        }
+      >
+        {revealControls(description)}
+      </Heading>
+      <Notices plugin={plugin} />
 
       <div className="grid gap-10 lg:grid-cols-[1fr_18rem]">
         <div className="min-w-0 space-y-8">
-          <Section title="Install">
-            <CommandLine command={`plugport install ${id}${isCurrent ? "" : `@${version}`}${await registryFlag()}`} />
-            <p className="text-muted mt-2 text-sm">
-              Run <code className="text-ink font-mono text-[13px]">plugport trust yes</code> once in your project first.
-              Nothing runs until <code className="text-ink font-mono text-[13px]">plugport enable {name}</code>.
-            </p>
-          </Section>
+          {status !== "revoked" && (
+            <Section title="Install">
+              <CommandLine command={`plugport install ${id}${isDefault ? "" : `@${version}`}${await registryFlag()}`} />
+              <p className="text-muted mt-2 text-sm">
+                Run <code className="text-ink font-mono text-[13px]">plugport trust yes</code> once in your project
+                first. Nothing runs until <code className="text-ink font-mono text-[13px]">plugport enable {name}</code>
+                .
+              </p>
+            </Section>
+          )}
           <WhatItRuns capabilities={plugin.capabilities} />
           <Findings findings={plugin.findings} />
           <ReadmeView readme={await getReadme(await pageContext(), plugin)} />

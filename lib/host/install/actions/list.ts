@@ -2,6 +2,7 @@ import type { Diagnostic } from "../../../format/model.ts";
 import { compareText } from "../../../format/text.ts";
 import type { InScope, InstalledPlugin } from "../../types.ts";
 import { listDiscovered } from "../discovery/manage.ts";
+import { withRefusals } from "../policy/problems.ts";
 import { disagreementsOf } from "../state/drift.ts";
 import { SYNC_HINT } from "../state/find-plugin.ts";
 import { readStates } from "../state/read-state.ts";
@@ -19,7 +20,7 @@ export async function listPlugins(
   const installed = listed.flatMap((state) =>
     describeAll(workspace.home, state, [...state.plugins.keys()].toSorted(compareText), states[0]),
   );
-  return [...installed, ...(await listDiscovered(workspace, states, listed))];
+  return withRefusals(workspace.home, states, [...installed, ...(await listDiscovered(workspace, states, listed))]);
 }
 
 /** What is wrong with a scope's own files. */

@@ -4,6 +4,7 @@ import type { InScope, PluginDetails } from "../../types.ts";
 import { isApproved } from "../consent/approval.ts";
 import { findDiscovered } from "../discovery/manage.ts";
 import { dependantsOf, edgesOf } from "../plan/graph.ts";
+import { withRefusals } from "../policy/problems.ts";
 import { componentNames, switchedOn } from "../settings/components.ts";
 import { switchReader } from "../settings/switches.ts";
 import { settingState } from "../settings/values.ts";
@@ -16,7 +17,12 @@ import { loadPlugin } from "../store/store.ts";
 import { describe } from "./describe.ts";
 import { rollbackTarget } from "./rollback-target.ts";
 
-export async function showPlugin(workspace: Workspace, id: string, { scope }: InScope): Promise<PluginDetails> {
+export async function showPlugin(workspace: Workspace, id: string, options: InScope): Promise<PluginDetails> {
+  const details = await findDetails(workspace, id, options);
+  return withRefusals(workspace.home, await readStates(workspace), [details])[0] ?? details;
+}
+
+async function findDetails(workspace: Workspace, id: string, { scope }: InScope): Promise<PluginDetails> {
   const sighting = await findDiscovered(workspace, id, scope);
   if (sighting)
     return (await import("../discovery/describe-discovered.ts")).showDiscovered(

@@ -1,5 +1,5 @@
 import { hexOf } from "../../../format/digest.ts";
-import { PlugportError } from "../../../format/errors.ts";
+import { isPlugportError, PlugportError } from "../../../format/errors.ts";
 import { nameKey } from "../../../format/identity.ts";
 import type { LockedPlugin } from "../../../format/stored.ts";
 import { compareText, plural, quote } from "../../../format/text.ts";
@@ -14,6 +14,8 @@ import { planAnswers } from "../plan/plan-enable.ts";
 import { planDependencies } from "../plan/plan-registry.ts";
 import { planUpdate } from "../plan/plan-update.ts";
 import { bring, planning, type Plan } from "../plan/plan.ts";
+import { askRegistries, notAudited } from "../policy/ask-registries.ts";
+import { noticesOf } from "../policy/notices.ts";
 import { changeState } from "../state/change-state.ts";
 import { disagreementsOf, driftOf } from "../state/drift.ts";
 import { isSame } from "../state/is-same.ts";
@@ -37,8 +39,9 @@ export async function syncPlugins(workspace: Workspace, options: SyncOptions): P
     );
   }
   const result: SyncResult = { plugins: [], moves: [], restored: [], notices: [] };
+  const refusals = new Map<string, PlugportError>();
   for (const state of states) {
-    const own = await planning(workspace, state, (plan) => syncScope(plan, options), options.offline);
+    const own = await planning(workspace, state, (plan) => syncScope(plan, options, refusals), options.offline);
     result.plugins.push(...own.plugins);
     result.moves.push(...own.moves);
     result.restored.push(...own.restored);
@@ -57,10 +60,18 @@ export async function syncPlugins(workspace: Workspace, options: SyncOptions): P
       )),
     );
   }
-  return result;
+  const [first, ...others] = new Set(refusals.values());
+  if (!first) return result;
+  const more = others.length > 0 ? ` \`plugport audit\` shows ${plural(others.length, "more", "more")}.` : "";
+  throw new PlugportError(first.code, `${first.message} It will not be loaded.`, first.hint + more);
 }
 
-async function syncScope(plan: Plan, { frozen = false, yes }: SyncOptions): Promise<SyncResult> {
+/** `refusals` gets those that may not be installed, which hold up no other. */
+async function syncScope(
+  plan: Plan,
+  { frozen = false, yes }: SyncOptions,
+  refusals: Map<string, PlugportError>,
+): Promise<SyncResult> {
   const { session, state, draft } = plan;
   const typo = state.damage.find(({ isTyped }) => isTyped);
   if (typo) throw new PlugportError(typo.code, typo.message, typo.hint);
@@ -74,7 +85,14 @@ async function syncScope(plan: Plan, { frozen = false, yes }: SyncOptions): Prom
   // Restoring what is locked runs nothing and approves nothing, so it takes no trust.
   const keepsFiles = frozen || !state.trusted;
 
-  const agreed = [...draft.values()].filter(isLocked).filter((entry) => driftOf(entry) === null);
+  if (!session.offline) await learnStandings(plan);
+  const gate = session.gate();
+  const agreed = [...draft.values()].filter(isLocked).filter((entry) => {
+    if (driftOf(entry) !== null) return false;
+    const refusal = gate.refusalOf({ ...entry.locked, id: entry.id });
+    if (refusal) refusals.set(`${state.scope} ${entry.id}`, refusal);
+    return !refusal;
+  });
   const drifted = [...draft.values()].filter((entry) => driftOf(entry) !== null);
   await session.lease.hold(agreed.map(({ locked }) => hexOf(locked.release)));
   await session.each(agreed, async (entry) => {
@@ -107,6 +125,19 @@ async function syncScope(plan: Plan, { frozen = false, yes }: SyncOptions): Prom
     restored,
     notices: withdrawalsOf(state),
   };
+}
+
+/** A registry that is down must not keep a project from being restored. */
+async function learnStandings({ session, state }: Plan): Promise<void> {
+  for (const [registry, answer] of await askRegistries(session.home, session.registries, state)) {
+    const notices = isPlugportError(answer)
+      ? [notAudited(registry, answer)]
+      : answer.flatMap((standing) => {
+          const locked = state.plugins.get(nameKey(standing.id))?.locked;
+          return locked?.release === standing.release ? noticesOf(standing, locked.version) : [];
+        });
+    for (const { code, message, hint } of notices) session.warn(code, message, hint);
+  }
 }
 
 /** A record that lacks only its origin takes it from the lockfile, and keeps its release. */

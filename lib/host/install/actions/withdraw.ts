@@ -4,8 +4,10 @@ import { nameKey } from "../../../format/identity.ts";
 import type { Host, InScope, InstalledPlugin } from "../../types.ts";
 import { findDiscovered, refuseDiscovered, switchDiscovered } from "../discovery/manage.ts";
 import { dependantsOf, dropOrphans } from "../plan/graph.ts";
+import { gateOf, refuseIfRequired } from "../policy/gate.ts";
 import { changePlugin } from "../state/change-plugin.ts";
 import { requireLocked } from "../state/find-plugin.ts";
+import { readState } from "../state/read-state.ts";
 import { put, type Entry } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { describe } from "./describe.ts";
@@ -14,6 +16,7 @@ export async function disablePlugin(workspace: Workspace, typed: string, options
   const sighting = await findDiscovered(workspace, typed, options.scope);
   if (sighting) return switchDiscovered(workspace, sighting, false);
   return changePlugin(workspace, typed, options, (state, entry) => {
+    refuseIfRequired(gateOf(workspace.home, state), entry, "disable it");
     refuseIfNeeded(
       entry,
       "disable",
@@ -32,7 +35,12 @@ export async function uninstallPlugin(
   options: InScope,
 ): ReturnType<Host["uninstall"]> {
   await refuseDiscovered(workspace, typed, options.scope, "remove");
-  return changePlugin(workspace, typed, options, ({ plugins }, entry) => {
+  const own = await readState(workspace, "user");
+  return changePlugin(workspace, typed, options, (state, entry) => {
+    const { plugins } = state;
+    // The user's own copy then runs in its place.
+    if (state.scope === "user" || !own.plugins.get(nameKey(entry.id))?.wanted.enabled)
+      refuseIfRequired(gateOf(workspace.home, state), entry, "uninstall it");
     refuseIfNeeded(entry, "uninstall", dependantsOf(plugins, nameKey(entry.id)));
     plugins.delete(nameKey(entry.id));
     return { id: entry.id, dependencies: dropOrphans(plugins) };

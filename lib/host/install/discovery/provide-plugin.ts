@@ -8,6 +8,7 @@ import { keepRelease } from "../fetch/keep-release.ts";
 import { obtainRelease } from "../fetch/obtain-release.ts";
 import { directVersion } from "../fetch/read-direct.ts";
 import type { Session } from "../fetch/session.ts";
+import { requirePassage } from "../policy/gate.ts";
 import type { Discovered } from "./discovered.ts";
 import { requestOf, storeIdOf } from "./pins.ts";
 
@@ -19,6 +20,7 @@ export async function providePlugin(
 ): Promise<LockedPlugin> {
   const { id: name, place: wanted } = found;
   const id = storeIdOf(found);
+  requirePassage(session.gate(), { ...pin, id: `direct/${name}` });
   if (pin) return (await obtainRelease(session, id, pin, pin), pin);
   if (session.offline)
     throw new PlugportError("not-locked", `${name} is not in plugport.lock.`, "Run it again without --offline.");

@@ -5,6 +5,7 @@ import { quote } from "../../../format/text.ts";
 import type { DoctorReport, Problem } from "../../types.ts";
 import { listPlugins } from "../actions/list.ts";
 import { realPath } from "../fetch/read-linked.ts";
+import { gateProblems } from "../policy/problems.ts";
 import { readStates } from "../state/read-state.ts";
 import { requireTrust } from "../state/state.ts";
 import { openWorkspace, pathBase, PROJECT_FILE, type Workspace } from "../state/workspace.ts";
@@ -58,7 +59,14 @@ async function checkInstalled(workspace: Workspace, startsThem: boolean): Promis
   const problems: Problem[] = [];
   for (const state of states) problems.push(...(await checkScope(workspace, state)));
   const discovered = await checkDiscovered(workspace, states);
-  problems.push(...discovered.problems);
+  problems.push(
+    ...discovered.problems,
+    ...gateProblems(
+      workspace.home,
+      states,
+      discovered.plugins.filter(({ enabled }) => enabled),
+    ),
+  );
   const all = [...states.flatMap((state) => [...state.plugins.values()]), ...discovered.plugins];
   const plugins = [...new Set(all.map(({ id }) => id))];
   if (!startsThem) return { plugins, problems };

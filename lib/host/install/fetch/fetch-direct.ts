@@ -5,8 +5,8 @@ import { errorMessage, isPlugportError, PlugportError } from "../../../format/er
 import { validateInstallSpec } from "../../../format/json/validators.js";
 import { requireFolder } from "../../../format/marketplace/read-entry.ts";
 import type { Format } from "../../../format/model.ts";
-import { formatSource, hideLogin, parseSource, type RemoteSource } from "../../../format/source.ts";
-import { quote } from "../../../format/text.ts";
+import { formatSource, parseSource, type RemoteSource } from "../../../format/source.ts";
+import { hideLogin, quote } from "../../../format/text.ts";
 import { collectFiles } from "../../../format/tree/collect-files.ts";
 import type { PluginFiles } from "../../../format/tree/files.ts";
 import { memoryTree } from "../../../format/tree/memory-tree.ts";

@@ -49,7 +49,7 @@ async function fetchRelease(session: Session, id: string, pinned: LockedPlugin):
   const fromRegistry = async (client: RegistryClient): Promise<Loaded> =>
     verified(
       client.url,
-      await session.registries.reach(client, async () => unpackArchive(await client.archive(pinned.digest))),
+      await session.registries.reach(client, async () => unpackArchive(await client.archive(pinned.digest, id))),
     );
   const fromSource = async (from: string): Promise<Loaded> =>
     verified(from, await (await import("./fetch-direct.ts")).fetchPinned(session, from));
@@ -59,7 +59,7 @@ async function fetchRelease(session: Session, id: string, pinned: LockedPlugin):
   if (!isPlugportError(own)) return own;
   if (own.code === "archive-not-found") {
     const orElse = source === null ? "" : `, and install it from ${source} if you still want it`;
-    const hint = `If it is private, set PLUGPORT_REGISTRY and PLUGPORT_TOKEN. If it was removed, run \`plugport uninstall ${id}\`${orElse}.`;
+    const hint = `If it is private, run \`plugport login --registry ${registry}\`. If it was removed, run \`plugport uninstall ${id}\`${orElse}.`;
     throw new PlugportError(own.code, `${registry} does not serve ${id}@${version}.`, hint);
   }
   if (!isUnreachable(own))

@@ -4,6 +4,7 @@ import type { Diagnostic } from "../../../format/model.ts";
 import type { NpmSource } from "../../../format/source.ts";
 import type { Fetcher } from "../../../sources/fetcher.ts";
 import type { Progress } from "../../types.ts";
+import { gateOf, type Gate } from "../policy/gate.ts";
 import type { State } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
 import { openLease, type Lease } from "../store/lease.ts";
@@ -19,6 +20,8 @@ export interface Session extends Workspace {
   lease: Lease;
   signal: AbortSignal;
   registries: Registries;
+  /** By what is known now, which a registry's answer may change. */
+  gate(): Gate;
   fetcher(): Promise<Fetcher>;
   /** The npm registry that a package's name leads to here. */
   npmRegistryOf(source: NpmSource): Promise<string>;
@@ -55,6 +58,7 @@ export async function inSession<T>(
       lease,
       signal: stop.signal,
       registries: openRegistries(workspace),
+      gate: () => gateOf(home, state),
       // Its caches last for one command, so that no two processes ever fetch into one.
       fetcher: () =>
         (fetcher ??= import("../../../sources/fetcher.ts").then(({ createFetcher }) =>

@@ -6,6 +6,7 @@ import type { Change, Move } from "../../types.ts";
 import { isApproved, isDeveloping, lastHad, withApproval } from "../consent/approval.ts";
 import { compareReleases, isSameVersion } from "../consent/compare.ts";
 import { ConsentError } from "../consent/consent-error.ts";
+import { requirePassage } from "../policy/gate.ts";
 import { changeState } from "../state/change-state.ts";
 import { isSame } from "../state/is-same.ts";
 import {
@@ -49,6 +50,7 @@ export async function completePlan(plan: Plan): Promise<void> {
 /** Takes a completed plan, asks what must be asked, and commits all of it or none. */
 export async function applyPlan(plan: Plan, terms: Terms): Promise<{ state: State; moves: Move[] }> {
   const { session, state, draft, seen } = plan;
+  requireAllowed(plan, terms);
   await obtainConsent(plan, terms);
   const moves: Move[] = [];
   const previousOf = historyOf(plan);
@@ -135,6 +137,18 @@ export async function changesOf(
       changes.push((await import("../consent/patches.ts")).withPatches(session.home, change, before, after));
   }
   return changes;
+}
+
+/** What is new here, or is being enabled. */
+function requireAllowed({ session, state, draft, seen }: Plan, { approves }: Terms): void {
+  const gate = session.gate();
+  for (const [key, release] of seen) {
+    const [entry, before] = [draft.get(key), state.plugins.get(key)];
+    if (!isLocked(entry)) continue;
+    const isEnabling = approves?.has(key) === true || (entry.wanted.enabled && !before?.wanted.enabled);
+    if (isEnabling || before?.locked?.release !== entry.locked.release)
+      requirePassage(gate, { ...release, id: entry.id });
+  }
 }
 
 async function obtainConsent(plan: Plan, { approves, asksOfAll, yes }: Terms): Promise<void> {

@@ -6,9 +6,13 @@ import { JsonNode } from "../../../format/json/json-node.ts";
 import { validateInstallSpec } from "../../../format/json/validators.js";
 import type { HeldPlugin, InstallSpec } from "../../../format/model.ts";
 import { exactVersion } from "../../../format/version.ts";
+import { withdrawn } from "../../../format/withdrawn.ts";
 import { notARegistry, type RegistryClient } from "../../../sources/registry-client.ts";
 import { obtainRelease } from "../fetch/obtain-release.ts";
 import { isUnreachable } from "../fetch/registries.ts";
+import { requirePassage } from "../policy/gate.ts";
+import { noticesOf } from "../policy/notices.ts";
+import { keepStandings } from "../policy/standings.ts";
 import { isLocked, put, type Entry } from "../state/state.ts";
 import { edgesOf, isMet } from "./graph.ts";
 import { note, type Plan } from "./plan.ts";
@@ -17,6 +21,8 @@ import { note, type Plan } from "./plan.ts";
 export interface Answer {
   id: string;
   current?: string | null;
+  /** Says so if the current release is yanked or revoked. */
+  withdrawn?: PlugportError;
 }
 
 /**
@@ -48,7 +54,10 @@ export async function planRegistry(
     reply
       .get("behind")
       .items()
-      .map((each) => [nameKey(each.get("id").text ?? ""), each.get("current").text]),
+      .map((each) => [
+        nameKey(each.get("id").text ?? ""),
+        { current: each.get("current").text, withdrawn: faultIn(each.get("withdrawn")) },
+      ]),
   );
 
   const byName = groupBy(
@@ -63,9 +72,10 @@ export async function planRegistry(
         ?.find((each) => isFor(request, each.id) && each.spec.version === (request.version ?? each.spec.version)) ?? {};
     if (spec && !asked.get(spec)?.version) asked.set(spec, request);
     const id = spec ? nameKey(spec.id) : [...draft.keys()].find((held) => !isInstall && isFor(request, held));
-    if (id !== undefined) return { id, current: behind.get(id) };
-    if (![...behind.keys()].some((each) => isFor(request, each)))
-      throw notARegistry(client.url, `it left ${formatRequest(request)} out of its answer`);
+    if (id !== undefined) return { id, ...behind.get(id) };
+    const [, lag] = [...behind].find(([each]) => isFor(request, each)) ?? [];
+    if (!lag) throw notARegistry(client.url, `it left ${formatRequest(request)} out of its answer`);
+    if (lag.withdrawn) throw lag.withdrawn;
     const message = `${formatRequest(request)} is no longer listed by ${client.url}.`;
     throw new PlugportError(
       "plugin-delisted",
@@ -79,6 +89,7 @@ export async function planRegistry(
     .map((spec) => ({ spec, request: asked.get(spec), earlier: heldAs(plan, client, spec) }))
     .filter(({ request, earlier }) => request || !earlier || isFrom(plan, client, earlier));
   for (const { spec, request, earlier } of arrivals) checkSpec(client, spec, request, earlier);
+  await admit(plan, client, arrivals);
   await session.lease.hold(specs.map(({ release }) => hexOf(release)));
   await session.each(arrivals, async ({ spec, request, earlier }) => {
     const formerIds = new Set([...(earlier?.locked?.renamedFrom ?? []), ...idsOf(spec)]);
@@ -113,6 +124,30 @@ export async function planDependencies(plan: Plan, ids: Iterable<string>): Promi
   const unmet = [...ids].flatMap((id) => edgesOf(plan.draft, id)).filter((edge) => !isMet(edge));
   for (const client of new Set(unmet.flatMap(({ id }) => registryFor(plan, id) ?? [])))
     await planRegistry(plan, client, [], false);
+}
+
+/** Before any download. What stays as it is must not hold up the rest, and is refused when it is loaded. */
+async function admit(
+  { session, state }: Plan,
+  { url: registry }: RegistryClient,
+  arrivals: { spec: InstallSpec; earlier: Entry | undefined }[],
+): Promise<void> {
+  await keepStandings(
+    session.home,
+    registry,
+    arrivals.map(({ spec }) => spec),
+    state.trusted === true,
+  );
+  const gate = session.gate();
+  for (const { spec, earlier } of arrivals) {
+    if (earlier?.locked?.release !== spec.release) requirePassage(gate, { ...spec, registry });
+    for (const { code, message, hint } of noticesOf(spec, spec.version)) session.warn(code, message, hint);
+  }
+}
+
+function faultIn(node: JsonNode): PlugportError | undefined {
+  const text = (key: string): string => node.get(key).text ?? "";
+  return node.exists ? new PlugportError(text("code"), text("message"), text("hint")) : undefined;
 }
 
 function resolveAt({ session }: Plan, client: RegistryClient, body: object, isChosen: boolean): Promise<unknown> {
@@ -182,8 +217,7 @@ function checkSpec(
   earlier: Entry | undefined,
 ): void {
   const { id, version, release, status } = spec;
-  if (status === "revoked")
-    throw new PlugportError("release-revoked", `${id}@${version} is revoked.`, "Install another release.");
+  if (status === "revoked") throw withdrawn(spec);
   const pin = earlier?.wanted.version;
   if (pin && !request?.version && exactVersion(pin) !== version) {
     const message = `plugport.json asks for ${id}@${pin}, and ${client.url} gives ${version}.`;

@@ -43,9 +43,11 @@ export async function planUpdate(plan: Plan, entries: Entry[]): Promise<Stay[]> 
       const { id, wanted } = entry;
       return parsePluginRequest(wanted.version && driftOf(entry) !== null ? `${id}@${wanted.version.trim()}` : id);
     });
-    for (const { id, current } of await planRegistry(plan, client, requests, false))
-      if (current !== undefined)
-        stay(id, current === null ? "unlisted" : draft.get(id)?.wanted.version ? "pinned" : "range", current);
+    for (const { id, current, withdrawn } of await planRegistry(plan, client, requests, false)) {
+      if (withdrawn) session.warn(withdrawn.code, withdrawn.message, withdrawn.hint);
+      if (current === null) stay(id, withdrawn ? "withdrawn" : "unlisted", null);
+      else if (current !== undefined) stay(id, draft.get(id)?.wanted.version ? "pinned" : "range", current);
+    }
   }
   await planDependencies(plan, plan.seen.keys());
   return stays;

@@ -79,7 +79,7 @@ export function salvage<File extends object>(
     });
   if (recordKeys.length > 0)
     faults.push(
-      ...slipsIn(root, ["plugins"], null),
+      ...slipsIn(root, ["plugins", "policy"], null),
       ...records.flatMap(([id, record]) => slipsIn(record, recordKeys, id)),
     );
   const spellings = new Map<string, string>();

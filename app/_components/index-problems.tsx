@@ -1,17 +1,24 @@
 import type { ReactNode } from "react";
-import { formatPlace } from "../../../lib/format/diagnostics.ts";
-import type { Diagnostic } from "../../../lib/format/model.ts";
-import type { EntryReport, IndexReport } from "../../../lib/format/reports.ts";
-import { plural, revealControls } from "../../../lib/format/text.ts";
-import { Section } from "../../_components/section.tsx";
+import { formatPlace } from "../../lib/format/diagnostics.ts";
+import type { Diagnostic } from "../../lib/format/model.ts";
+import type { EntryReport, IndexReport } from "../../lib/format/reports.ts";
+import { plural, revealControls } from "../../lib/format/text.ts";
+import { Section } from "./section.tsx";
 
 type Row = Pick<EntryReport, "name" | "diagnostics">;
 
+const MOST_OPEN = 10;
 const MOST_ROWS = 100;
 const MOST_NAMES = 1000;
 
 /** The entries of the last run that gave no release, or gave one with warnings. */
-export function IndexProblems({ report }: { report: IndexReport }): ReactNode {
+export function IndexProblems({
+  report,
+  isForPublisher,
+}: {
+  report: IndexReport;
+  isForPublisher?: boolean;
+}): ReactNode {
   const where = (test: (entry: EntryReport) => boolean): EntryReport[] => report.plugins.filter(test);
   const failed = where(({ status }) => status === "invalid" || status === "unsupported");
   const remote = where(({ status }) => status === "remote");
@@ -22,9 +29,11 @@ export function IndexProblems({ report }: { report: IndexReport }): ReactNode {
     <Section
       title="Index report"
       aside={
-        <a href={`/api/v1/marketplaces/${report.marketplace}`} className="link">
-          All of it as JSON
-        </a>
+        !report.dryRun && (
+          <a href={`/api/v1/marketplaces/${report.marketplace}`} className="link">
+            All of it as JSON
+          </a>
+        )
       }
     >
       <div className="card divide-line divide-y text-sm">
@@ -50,7 +59,7 @@ export function IndexProblems({ report }: { report: IndexReport }): ReactNode {
           </Group>
         )}
         {warned.length > 0 && (
-          <Group title={`${entries(warned)} with warnings`}>
+          <Group title={`${entries(warned)} with warnings`} open={isForPublisher && warned.length <= MOST_OPEN}>
             <Rows rows={warned} />
           </Group>
         )}

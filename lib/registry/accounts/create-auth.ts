@@ -1,0 +1,97 @@
+// better-auth does all that concerns passwords, sessions and OAuth. None of its routes is exposed but the callback.
+import { APIError, getOAuthState } from "better-auth/api";
+import { betterAuth } from "better-auth/minimal";
+import { genericOAuth } from "better-auth/plugins/generic-oauth";
+import { eq } from "drizzle-orm";
+import { users } from "../../../db/account-schema.ts";
+import type { Database } from "../../../db/database.ts";
+import { PROVIDERS } from "../../format/accounts.ts";
+import { isPlugportError } from "../../format/errors.ts";
+import { JsonNode } from "../../format/json/json-node.ts";
+import { audit } from "../oversight/audit-log.ts";
+import type { Registry } from "../registry.ts";
+import { authDatabase } from "./auth-database.ts";
+import { admit } from "./invitations.ts";
+import { providersOf } from "./providers.ts";
+import { CALLBACK_BASE, cookiePrefix, PASSWORD_LENGTH, RESET_HOURS } from "./rules.ts";
+
+const SESSION_SECONDS = 30 * 24 * 60 * 60;
+
+export type Auth = ReturnType<typeof createAuth>;
+
+// oxlint-disable-next-line typescript/explicit-function-return-type -- better-auth derives its type from the options
+export function createAuth(registry: Registry) {
+  const { adapter, together } = authDatabase(registry.db);
+  /** By user id. There is no mail to send, so the operator hands a reset link over. */
+  const resetTokens = new Map<string, string>();
+  const userOf = async (transaction: Database["read"], id: string): Promise<typeof users.$inferSelect | undefined> =>
+    (await transaction.select().from(users).where(eq(users.id, id)))[0];
+
+  const auth = betterAuth({
+    appName: "Plugport",
+    baseURL: new URL(registry.url).origin,
+    basePath: CALLBACK_BASE,
+    secret: registry.secret,
+    database: adapter,
+    telemetry: { enabled: false },
+    // Its details can hold a provider's answer, tokens included.
+    logger: { level: "error", log: (_, message) => console.error(`Sign-in: ${message}`) },
+    rateLimit: { enabled: false },
+    onAPIError: { errorURL: "/sign-in" },
+    advanced: {
+      cookiePrefix: cookiePrefix(registry),
+      useSecureCookies: registry.url.startsWith("https:"),
+      ipAddress: { disableIpTracking: true },
+    },
+    session: { expiresIn: SESSION_SECONDS, disableSessionRefresh: true },
+    verification: { storeIdentifier: "hashed" },
+    emailAndPassword: {
+      enabled: true,
+      minPasswordLength: PASSWORD_LENGTH.least,
+      maxPasswordLength: PASSWORD_LENGTH.most,
+      resetPasswordTokenExpiresIn: RESET_HOURS * 60 * 60,
+      revokeSessionsOnPasswordReset: true,
+      sendResetPassword: ({ user, token }) => Promise.resolve(void resetTokens.set(user.id, token)),
+      onPasswordReset: ({ user }) =>
+        together((transaction) => audit(transaction, { name: user.email }, "user.password", user.email, "by a link")),
+    },
+    user: {
+      additionalFields: {
+        role: { type: ["member", "operator"], input: false, defaultValue: "member" },
+        suspended: { type: "boolean", input: false, defaultValue: false },
+      },
+    },
+    account: {
+      encryptOAuthTokens: true,
+      // Nobody has confirmed a typed email address, so it must never lead a provider's user into that account.
+      accountLinking: { disableImplicitLinking: true, allowDifferentEmails: true, trustedProviders: [...PROVIDERS] },
+    },
+    databaseHooks: {
+      user: {
+        create: {
+          async before(user, call) {
+            const provider = PROVIDERS.find((each) => each === call?.params?.id);
+            const given: unknown = provider ? await getOAuthState() : call?.body;
+            const invitation = JsonNode.of(given, "").get("invitationHash").text;
+            const role = await together((transaction) =>
+              admit(registry, transaction, { email: user.email, method: provider ?? "password", invitation }),
+            ).catch((error: unknown) => {
+              throw isPlugportError(error) ? new APIError("FORBIDDEN", { code: error.code }) : error;
+            });
+            return { data: { ...user, role } };
+          },
+        },
+      },
+      session: {
+        create: {
+          async before({ userId }) {
+            if ((await userOf(registry.db.read, userId))?.suspended)
+              throw new APIError("FORBIDDEN", { code: "suspended" });
+          },
+        },
+      },
+    },
+    plugins: [genericOAuth({ config: providersOf(registry) })],
+  });
+  return { api: auth.api, handler: auth.handler, together, resetTokens };
+}

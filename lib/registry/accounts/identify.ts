@@ -1,0 +1,61 @@
+import { timingSafeEqual } from "node:crypto";
+import { eq, sql } from "drizzle-orm";
+import { tokens, users } from "../../../db/account-schema.ts";
+import { prepared } from "../../../db/prepared.ts";
+import { TOKEN_SCOPES } from "../../format/accounts.ts";
+import { sha256 } from "../../format/digest.ts";
+import { PlugportError } from "../../format/errors.ts";
+import { ANONYMOUS, LOGIN_HINT, OPERATOR } from "../access.ts";
+import type { Registry, Viewer } from "../registry.ts";
+import { authOf } from "./auth.ts";
+import { signInRefusal } from "./rules.ts";
+
+/** `noteUse` is for when the request has succeeded, since a refusal stores nothing. */
+export interface Identified {
+  viewer: Viewer;
+  noteUse?: () => void;
+}
+
+const selectToken = prepared((connection) =>
+  connection
+    .select({ token: tokens, name: users.email, role: users.role, suspended: users.suspended })
+    .from(tokens)
+    .innerJoin(users, eq(users.id, tokens.userId))
+    .where(eq(tokens.hash, sql.placeholder("hash"))),
+);
+
+/** A token that is not good is refused, where a session that has ended is only anonymous. */
+export async function identify(
+  registry: Registry,
+  header: (name: string) => string | null | undefined,
+): Promise<Identified> {
+  const token = /^Bearer +(.*)$/i.exec(header("authorization") ?? "")?.[1];
+  if (token !== undefined) return byToken(registry, sha256(token.trim()));
+  const cookie = header("cookie");
+  if (!cookie?.includes("plugport-")) return { viewer: ANONYMOUS };
+  const { user } = (await (await authOf(registry)).api.getSession({ headers: new Headers({ cookie }) })) ?? {};
+  if (!user || user.suspended) return { viewer: ANONYMOUS };
+  const scopes = TOKEN_SCOPES.filter((scope) => scope !== "admin" || user.role === "operator");
+  return { viewer: { userId: user.id, name: user.email, role: user.role, scopes, by: "session" } };
+}
+
+async function byToken({ db, operatorToken }: Registry, hash: string): Promise<Identified> {
+  if (timingSafeEqual(Buffer.from(hash), Buffer.from(sha256(operatorToken)))) return { viewer: OPERATOR };
+  const [row] = await selectToken(db.read).execute({ hash });
+  if (!row) throw new PlugportError("unauthorized", "This registry does not know that token.", LOGIN_HINT);
+  const { token, name, role, suspended } = row;
+  const now = new Date().toISOString();
+  if (suspended) throw signInRefusal("suspended");
+  if (token.expiresAt <= now)
+    throw new PlugportError("unauthorized", `That token expired on ${token.expiresAt.slice(0, 10)}.`, LOGIN_HINT);
+  const viewer: Viewer = { userId: token.userId, name, role, scopes: token.scopes, by: "token" };
+  // Once a day, so that reading stays free of writes.
+  if (token.lastUsedAt?.slice(0, 10) === now.slice(0, 10)) return { viewer };
+  const noteUse = (): void =>
+    void db
+      .write(
+        async (transaction) => await transaction.update(tokens).set({ lastUsedAt: now }).where(eq(tokens.id, token.id)),
+      )
+      .catch(console.error);
+  return { viewer, noteUse };
+}

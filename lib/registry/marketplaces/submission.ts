@@ -1,0 +1,70 @@
+// What a publisher may add. The source policy checks each connection again as the source is fetched.
+import { count, eq } from "drizzle-orm";
+import type { Connection } from "../../../db/database.ts";
+import { marketplaces } from "../../../db/schema.ts";
+import { errorCode, PlugportError } from "../../format/errors.ts";
+import { nameKey } from "../../format/identity.ts";
+import { formatSource, githubHttpsUrl, isCommitId, sourceOrigin, type Source } from "../../format/source.ts";
+import { plural } from "../../format/text.ts";
+import { allowedAddresses, locationOf, strangersPolicy } from "../../sources/policy/source-policy.ts";
+import { forbidden } from "../access.ts";
+import type { Registry } from "../registry.ts";
+import { rowsFrom } from "./marketplace-row.ts";
+
+const PUBLIC_HINT = "Give the https address of a public repository.";
+
+export async function requirePublicSource({ sourcePolicy }: Registry, source: Source): Promise<void> {
+  const location = source.kind === "git" && /^https?:/.test(source.url) ? locationOf(source.url) : null;
+  if (!location || source.kind !== "git") {
+    const overHttps = source.kind === "git" && githubHttpsUrl(source.url);
+    throw forbidden(
+      "Only the operator may add a folder or an ssh address.",
+      overHttps ? `Give ${overHttps}.` : PUBLIC_HINT,
+    );
+  }
+  if (source.login) throw forbidden("Only the operator may add an address with a login.", PUBLIC_HINT);
+  // A forge serves its forks' commits and pull requests under the repository's own address.
+  if (source.ref !== null && (isCommitId(source.ref) || /^refs\/(?!heads\/|tags\/)/.test(source.ref)))
+    throw forbidden(
+      "Only the operator may list a marketplace at a commit or a pull request.",
+      "Name a branch or a tag.",
+    );
+  await allowedAddresses(strangersPolicy(sourcePolicy), location).catch((error: unknown) => {
+    // A name that does not resolve is for the fetch to report.
+    if (errorCode(error) === "source-forbidden")
+      throw forbidden("Only the operator may add a private or plain-http host.", PUBLIC_HINT);
+  });
+}
+
+/** Until the source has been fetched in the open, `name` is null, and nothing is said of a private listing. */
+export async function admitSubmission(
+  { quotas }: Registry,
+  connection: Connection,
+  userId: string,
+  source: Source,
+  name: string | null,
+): Promise<void> {
+  const rows = (await rowsFrom(connection, source)).filter((row) => name !== null || !row.private);
+  if (rows.some(({ barred }) => barred))
+    throw forbidden(
+      `The operator has removed ${formatSource(source)} from this registry.`,
+      "Only the operator can add it again.",
+    );
+  const same = rows.filter(({ origin }) => origin?.toLowerCase() === sourceOrigin(source).toLowerCase());
+  const other = same.find(({ removed, publisherId }) => !removed && publisherId !== userId);
+  if (other)
+    throw new PlugportError(
+      "already-listed",
+      `${formatSource(source)} is already listed, as ${other.name}.`,
+      `If it is yours, take it over at /dashboard/${other.name}, or with \`plugport marketplace verify ${other.name}\`.`,
+    );
+  if (same.some((row) => [row.payerId, row.publisherId].includes(userId) && row.key === nameKey(name ?? row.name)))
+    return;
+  const [held] = await connection.select({ count: count() }).from(marketplaces).where(eq(marketplaces.payerId, userId));
+  if ((held?.count ?? 0) >= quotas.marketplaces)
+    throw new PlugportError(
+      "quota-exceeded",
+      `An account may hold ${plural(quotas.marketplaces, "marketplace name")}, removed ones included.`,
+      "Ask the operator to free a name, or to raise the quota.",
+    );
+}

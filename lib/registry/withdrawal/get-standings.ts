@@ -1,0 +1,77 @@
+import { and, eq, isNull, sql } from "drizzle-orm";
+import { prepared } from "../../../db/prepared.ts";
+import { contents, marketplaces, plugins, releases, revocations } from "../../../db/schema.ts";
+import { attempt } from "../../format/attempt.ts";
+import { isPlugportError } from "../../format/errors.ts";
+import { splitId } from "../../format/identity.ts";
+import type { Standing } from "../../format/model.ts";
+import { effectiveTrust } from "../../format/trust.ts";
+import { releaseIsInSight, requireReader } from "../access.ts";
+import { followRenames, listReleases, namedPlugin, renamedTo, type PluginName } from "../plugins/get-spec.ts";
+import { selectReleases } from "../plugins/select-releases.ts";
+import type { Context } from "../registry.ts";
+import { deprecationReason, lastGoodOf, releaseStatus, withdrawalReason } from "./status.ts";
+
+type Held = Pick<Standing, "id" | "release" | "digest">;
+
+/** A removed marketplace's releases too: taking one down must not silence its revocations. */
+const selectByDigest = prepared((connection) =>
+  selectReleases(connection, {
+    release: contents.hash,
+    status: releaseStatus,
+    reason: withdrawalReason,
+    deprecated: deprecationReason,
+    isServed: sql`not ${marketplaces.removed} and not ${releases.retired}`.mapWith(Boolean),
+    granted: marketplaces.grantedTrust,
+    claimed: marketplaces.claimedTrust,
+  }).where(
+    and(
+      eq(marketplaces.key, sql.placeholder("marketplace")),
+      eq(plugins.key, sql.placeholder("name")),
+      eq(contents.digest, sql.placeholder("digest")),
+      releaseIsInSight,
+    ),
+  ),
+);
+const selectEverywhere = prepared((connection) =>
+  connection
+    .select({ reason: revocations.reason })
+    .from(revocations)
+    .where(and(eq(revocations.digest, sql.placeholder("digest")), isNull(revocations.pluginId))),
+);
+
+/** Goes by hashes, since a lockfile's version is only its own word. */
+export async function getStandings(context: Context, held: Held[]): Promise<Standing[]> {
+  requireReader(context);
+  const standings: Standing[] = [];
+  for (const each of held) standings.push(await standingOf(context, each, splitId(each.id)));
+  return standings;
+}
+
+async function standingOf(context: Context, held: Held, plugin: PluginName): Promise<Standing> {
+  const { read } = context.registry.db;
+  const { digest } = held;
+  const rows = await selectByDigest(read).execute({ ...namedPlugin(context, plugin), digest });
+  const row =
+    rows.find(({ status }) => status === "revoked") ??
+    rows.find(({ release, isServed }) => isServed && release === held.release);
+  if (!row) {
+    const renamed = await renamedTo(context, plugin);
+    if (renamed) return standingOf(context, held, renamed);
+    const [everywhere] = await selectEverywhere(read).execute({ digest });
+    return { ...held, trust: null, status: everywhere ? "revoked" : "unknown", ...everywhere };
+  }
+  const { status, reason, deprecated } = row;
+  const others =
+    status === "active"
+      ? []
+      : await attempt(async () => listReleases(context, await followRenames(context, plugin, null)));
+  return {
+    ...held,
+    status,
+    trust: status === "revoked" ? null : effectiveTrust(row.granted, row.claimed),
+    reason: reason ?? undefined,
+    deprecated: deprecated ?? undefined,
+    lastGood: isPlugportError(others) ? undefined : lastGoodOf(others),
+  };
+}

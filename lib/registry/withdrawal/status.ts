@@ -1,0 +1,21 @@
+// A revocation names files, not a version, so it is looked up at each read and covers releases that come later.
+import { sql, type SQL } from "drizzle-orm";
+import { contents, plugins, releases, revocations } from "../../../db/schema.ts";
+import type { ReleaseStatus } from "../../format/model.ts";
+
+const applies = sql`${revocations.digest} = ${contents.digest} and (${revocations.pluginId} is null or ${revocations.pluginId} = ${releases.pluginId})`;
+
+export const releaseStatus = sql<ReleaseStatus>`case when exists (select 1 from ${revocations} where ${applies}) then 'revoked' else ${releases.status} end`;
+
+export const withdrawalReason = sql<
+  string | null
+>`coalesce((select ${revocations.reason} from ${revocations} where ${applies} order by ${revocations.pluginId} is null desc limit 1), ${releases.yank} ->> 'reason')`;
+
+export const deprecationReason = sql<string | null>`${plugins.deprecation} ->> 'reason'`;
+
+/** For a query over many releases, which then looks at the few revocations once. */
+export const isActive: SQL = sql`(${releases.status} = 'active' and ${releases.id} not in (select ${releases.id} from ${revocations} cross join ${contents} cross join ${releases} where ${releases.contentId} = ${contents.id} and ${applies}))`;
+
+export function lastGoodOf(newestFirst: { version: string; status: ReleaseStatus }[]): string | undefined {
+  return newestFirst.find(({ status }) => status === "active")?.version;
+}
