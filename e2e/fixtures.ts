@@ -63,6 +63,8 @@ function createUser() {
       expect(status, stderr).toBe(0);
       return JSON.parse(stdout);
     },
+    /** For every command from now on. */
+    set: (variables: Record<string, string>) => Object.assign(env, variables),
     async serve(...args: string[]) {
       const server = start(PLUGPORT, ["serve", "--port", "0", ...args]);
       return { ...server, url: await server.printed(/http:\/\/127\.0\.0\.1:\d+/) };
@@ -74,12 +76,20 @@ function createUser() {
   };
 }
 
-export const test = base.extend<{ user: ReturnType<typeof createUser> }>({
+export type User = ReturnType<typeof createUser>;
+
+export const test = base.extend<{ user: User; other: User }>({
   async user({}, provide) {
     const user = createUser();
     await provide(user);
     await user.stopAll();
     removeScratch();
+  },
+  /** On another machine. It names `user` so that it ends first. */
+  async other({ user: _user }, provide) {
+    const other = createUser();
+    await provide(other);
+    await other.stopAll();
   },
 });
 

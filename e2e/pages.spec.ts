@@ -1,6 +1,6 @@
-import { AxeBuilder } from "@axe-core/playwright";
 import { folderOf, guardOf, MANIFEST, marketplaceOf, writeFiles } from "../lib/testing/repository.ts";
 import { expect, test } from "./fixtures.ts";
+import { expectUsable } from "./usable.ts";
 
 const LONG = "unbroken".repeat(15);
 const SCRIPT = "<img src=x onerror=alert(1)>";
@@ -39,12 +39,7 @@ test("every page is accessible in both themes, fits a phone, and logs no error",
       `/plugins/acme/${LONG}`,
     ]) {
       await page.goto(url + path);
-      const { violations } = await new AxeBuilder({ page }).analyze();
-      expect(
-        violations.map(({ id, nodes }) => `${id}: ${nodes[0]?.html}`),
-        path,
-      ).toEqual([]);
-      expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBe(width);
+      await expectUsable(page);
     }
   }
   expect(errors).toEqual([]);

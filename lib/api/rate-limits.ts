@@ -1,4 +1,6 @@
-import { RateLimiterMemory, RateLimiterRes } from "rate-limiter-flexible";
+import type { RateLimiterRes } from "rate-limiter-flexible";
+// Its main file loads a driver for every store.
+import RateLimiterMemory from "rate-limiter-flexible/lib/RateLimiterMemory.js";
 import { PlugportError } from "../format/errors.ts";
 import { plural } from "../format/text.ts";
 
@@ -33,8 +35,8 @@ export function createLimiter(): Limiter {
     await limiters
       .get(rate)
       ?.consume(who)
-      .catch((refusal: unknown) => {
-        throw refusal instanceof RateLimiterRes ? new TooFast(Math.ceil(refusal.msBeforeNext / 1000)) : refusal;
+      .catch(({ msBeforeNext }: RateLimiterRes) => {
+        throw new TooFast(Math.ceil(msBeforeNext / 1000));
       });
   };
 }

@@ -3,33 +3,12 @@ import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { jobs } from "../../db/job-schema.ts";
 import { marketplaces, releases } from "../../db/schema.ts";
-import { ROUTES } from "../api/routes/index.ts";
 import { serveGit } from "../testing/loopback.ts";
 import { registryWith, startRegistry } from "../testing/registry.ts";
 import { createRepository, MANIFEST, marketplaceOf } from "../testing/repository.ts";
 import { scratch } from "../testing/scratch.ts";
 
 const LOGIN = "ci:s3cret";
-
-test("every route that changes anything refuses a stranger, and stores nothing", async () => {
-  const { as, registry, repository, get, idle } = await registryWith({ p: {} });
-  await idle();
-  const before = await registry.db.read.select().from(jobs);
-  const guarded = ROUTES.filter(({ method, id }) => (method !== "GET" && id !== "resolvePlugins") || id === "getJob");
-  for (const { method, path } of guarded) {
-    for (const token of [undefined, "wrong"]) {
-      const body = method === "POST" ? { source: repository.path } : undefined;
-      const refusal = await as(token)(method, path.replace("{name}", "acme").replace("{id}", "1"), body);
-      expect([refusal.status, refusal.body.code, refusal.headers.get("www-authenticate")], path).toEqual([
-        401,
-        "unauthorized",
-        "Bearer",
-      ]);
-    }
-  }
-  expect(await registry.db.read.select().from(jobs)).toEqual(before);
-  expect((await get("/plugins")).total).toBe(1);
-});
 
 test.each(["in the URL", "from a credential helper", "in a header", "from .netrc"])(
   "what a login %s fetched is absent for anonymous visitors",

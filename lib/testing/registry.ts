@@ -12,9 +12,14 @@ import { createRepository, marketplaceOf, type Files } from "./repository.ts";
 import { scratch } from "./scratch.ts";
 
 /** A real registry in this process: an SQLite file, a worker and the API on a loopback port. */
-export async function startRegistry({ data = scratch("data-"), working = true, names = {} } = {}) {
+export async function startRegistry({ data = scratch("data-"), working = true, names = {}, env = {} } = {}) {
   let worker: Worker | undefined;
-  const registry = openRegistry(readConfig(process.cwd(), data), { onJobQueued: () => worker?.wake() });
+  const usual = { ...process.env };
+  Object.assign(process.env, env);
+  const config = readConfig(process.cwd(), data);
+  for (const name of Object.keys(env)) delete process.env[name];
+  Object.assign(process.env, usual);
+  const registry = openRegistry(config, { onJobQueued: () => worker?.wake() });
   const token = registry.operatorToken;
   // No test asks a real name server.
   registry.sourcePolicy.lookup = async (hostname) =>
@@ -33,18 +38,25 @@ export async function startRegistry({ data = scratch("data-"), working = true, n
   registry.url = registry.publicUrl ?? url;
 
   const as =
-    (bearer?: string) =>
+    (bearer?: string, always: Record<string, string> = {}) =>
     async (method: string, path: string, body?: unknown, headers: Record<string, string> = {}) => {
-      const init = { method, headers: { ...headers, ...(bearer && { authorization: `Bearer ${bearer}` }) } };
+      const init = {
+        method,
+        redirect: "manual" as const,
+        headers: { ...always, ...headers, ...(bearer && { authorization: `Bearer ${bearer}` }) },
+      };
       const sent = body === undefined ? {} : { body: typeof body === "string" ? body : JSON.stringify(body) };
-      const response = await fetch(url + (path.startsWith("/api/") ? path : `/api/v1${path}`), { ...init, ...sent });
+      const response = await fetch(url + (/^\/(api\/|healthz)/.test(path) ? path : `/api/v1${path}`), {
+        ...init,
+        ...sent,
+      });
       const bytes = Buffer.from(await response.arrayBuffer());
       const isJson = response.headers.get("content-type")?.includes("json");
       return {
         status: response.status,
         headers: response.headers,
         bytes,
-        body: isJson ? JSON.parse(bytes.toString()) : null,
+        body: isJson ? JSON.parse(bytes.toString() || "null") : null,
       };
     };
   const [anonymous, operator] = [as(), as(token)];
@@ -57,8 +69,8 @@ export async function startRegistry({ data = scratch("data-"), working = true, n
       },
       { timeout: 25_000, interval: 10 },
     );
-  const run = async (path: string, body?: object) => {
-    const queued = await operator("POST", path, body);
+  const run = async (path: string, body?: object, caller = operator) => {
+    const queued = await caller("POST", path, body);
     expect(queued.status, JSON.stringify(queued.body)).toBe(202);
     return finished(queued.body.id);
   };
@@ -72,6 +84,7 @@ export async function startRegistry({ data = scratch("data-"), working = true, n
     anonymous,
     operator,
     finished,
+    run,
     /** Waits for the jobs that nobody asked for too. */
     idle: () =>
       vi.waitFor(
@@ -89,9 +102,11 @@ export async function startRegistry({ data = scratch("data-"), working = true, n
   };
 }
 
+export type TestRegistry = Awaited<ReturnType<typeof startRegistry>>;
+
 /** A registry that lists these plugins as the marketplace `acme`. */
-export async function registryWith(plugins: Record<string, Files>, header?: object) {
-  const registry = await startRegistry();
+export async function registryWith(plugins: Record<string, Files>, header?: object, env = {}) {
+  const registry = await startRegistry({ env });
   const repository = createRepository(marketplaceOf(plugins, header));
   const { report } = await registry.add(repository.path);
   const publish = async (changes: Files) => {

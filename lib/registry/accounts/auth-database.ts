@@ -13,7 +13,11 @@ export interface AuthDatabase {
 
 const schema = { user: users, session: sessions, account: logins, verification: verifications };
 
-export function authDatabase(db: Database): AuthDatabase {
+/** better-auth's own hooks for a new login run outside its transaction, so `onLogin` stands in for them. */
+export function authDatabase(
+  db: Database,
+  onLogin: (transaction: Connection, userId: string, provider: string) => Promise<void>,
+): AuthDatabase {
   const open = new AsyncLocalStorage<Connection>();
   const together: Database["write"] = (change) => {
     const joined = open.getStore();
@@ -35,7 +39,12 @@ export function authDatabase(db: Database): AuthDatabase {
       findOne: (query) => reader().findOne(query),
       findMany: (query) => reader().findMany(query),
       count: (query) => reader().count(query),
-      create: (query) => write((writer) => writer.create(query)),
+      create: (query) =>
+        together(async (transaction) => {
+          if (query.model === "account")
+            await onLogin(transaction, String(query.data.userId), String(query.data.providerId));
+          return on(transaction).create(query);
+        }),
       update: (query) => write((writer) => writer.update(query)),
       updateMany: (query) => write((writer) => writer.updateMany(query)),
       delete: (query) => write((writer) => writer.delete(query)),

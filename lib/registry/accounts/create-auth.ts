@@ -3,8 +3,8 @@ import { APIError, getOAuthState } from "better-auth/api";
 import { betterAuth } from "better-auth/minimal";
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
 import { eq } from "drizzle-orm";
-import { users } from "../../../db/account-schema.ts";
-import type { Database } from "../../../db/database.ts";
+import { logins, users } from "../../../db/account-schema.ts";
+import type { Connection } from "../../../db/database.ts";
 import { PROVIDERS } from "../../format/accounts.ts";
 import { isPlugportError } from "../../format/errors.ts";
 import { JsonNode } from "../../format/json/json-node.ts";
@@ -21,11 +21,9 @@ export type Auth = ReturnType<typeof createAuth>;
 
 // oxlint-disable-next-line typescript/explicit-function-return-type -- better-auth derives its type from the options
 export function createAuth(registry: Registry) {
-  const { adapter, together } = authDatabase(registry.db);
+  const { adapter, together } = authDatabase(registry.db, auditFurtherLogin);
   /** By user id. There is no mail to send, so the operator hands a reset link over. */
   const resetTokens = new Map<string, string>();
-  const userOf = async (transaction: Database["read"], id: string): Promise<typeof users.$inferSelect | undefined> =>
-    (await transaction.select().from(users).where(eq(users.id, id)))[0];
 
   const auth = betterAuth({
     appName: "Plugport",
@@ -94,4 +92,14 @@ export function createAuth(registry: Registry) {
     plugins: [genericOAuth({ config: providersOf(registry) })],
   });
   return { api: auth.api, handler: auth.handler, together, resetTokens };
+}
+
+async function auditFurtherLogin(transaction: Connection, userId: string, provider: string): Promise<void> {
+  const [earlier] = await transaction.select({ id: logins.id }).from(logins).where(eq(logins.userId, userId));
+  const email = earlier && (await userOf(transaction, userId))?.email;
+  if (email) await audit(transaction, { name: email }, "user.connect", email, provider);
+}
+
+async function userOf(connection: Connection, id: string): Promise<typeof users.$inferSelect | undefined> {
+  return (await connection.select().from(users).where(eq(users.id, id)))[0];
 }

@@ -104,7 +104,7 @@ test("a registry that cannot be reached gives way to the pinned source", async (
   await clone.trust();
   await clone.sync({ frozen: true });
   expect([await heard(clone), sharedFilesOf(clone)]).toEqual([["one"], sharedFilesOf(host)]);
-  expect(onWarning.mock.calls).toMatchObject([[{ code: "registry-unreachable" }]]);
+  expect(onWarning.mock.calls).toMatchObject([[{ code: "not-audited" }], [{ code: "registry-unreachable" }]]);
 });
 
 test.each([401, 403, 404, 410, 429, 500])("a registry that answers %d does not", async (status) => {
@@ -176,7 +176,7 @@ test("a cut download is tried again, and if it is always cut nothing changes", a
   let cuts = 2;
   const { url } = await serveOnLoopback(({ url: path = "" }, response) => {
     void anonymous("GET", path).then(({ bytes }) => {
-      if (cuts-- <= 0) response.end(bytes);
+      if (!path.includes("/archives/") || cuts-- <= 0) response.end(bytes);
       else
         response
           .writeHead(200, { "content-length": bytes.length })
