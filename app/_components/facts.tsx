@@ -35,9 +35,5 @@ export function Day({ time }: { time: string }): ReactNode {
 const MOMENT = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short", timeZone: "UTC" });
 
 export function Moment({ time }: { time: string }): ReactNode {
-  return (
-    <time dateTime={time} className="sm:whitespace-nowrap">
-      {MOMENT.format(new Date(time))} UTC
-    </time>
-  );
+  return <time dateTime={time}>{MOMENT.format(new Date(time))} UTC</time>;
 }

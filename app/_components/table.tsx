@@ -12,7 +12,7 @@ interface Props {
 export function Table({ label, columns, rows, empty }: Props): ReactNode {
   if (rows.length === 0) return <p className="card text-muted p-5 text-sm">{empty}</p>;
   return (
-    <div className="card overflow-hidden">
+    <div className="card overflow-x-auto">
       <table aria-label={label} className="rows w-full text-left text-sm">
         <thead>
           <tr>

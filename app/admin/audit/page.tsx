@@ -2,7 +2,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { revealControls } from "../../../lib/format/text.ts";
 import { readAuditLog } from "../../../lib/registry/oversight/audit-log.ts";
-import { Literal, Moment } from "../../_components/facts.tsx";
+import { Moment } from "../../_components/facts.tsx";
 import { StepLinks } from "../../_components/step-links.tsx";
 import { Table } from "../../_components/table.tsx";
 import { operatorContext, type SearchParams } from "../../_lib/context.ts";
@@ -31,7 +31,9 @@ export default async function AuditPage({ searchParams }: { searchParams: Promis
             id,
             <Moment key="at" time={at} />,
             actor,
-            <Literal key="action" text={action} />,
+            <code key="action" className="font-mono text-xs">
+              {action}
+            </code>,
             revealControls(subject),
             revealControls(detail),
           ])}

@@ -76,7 +76,7 @@ export default async function ManagePage({ params, searchParams }: Props): Promi
       ))}
       <div className="grid gap-10 lg:grid-cols-[1fr_18rem]">
         <div className="min-w-0 space-y-8">
-          {(!proof || marketplace.frozen) && (
+          {(!proof || marketplace.frozen) && (!isOperator || !dashboard.publisher) && (
             <ProveControl context={context} name={name} title="Prove control to have it verified" />
           )}
           <PluginTable marketplace={name} dashboard={dashboard} page={page} />

@@ -32,8 +32,9 @@ export async function invite(
 ): Promise<Invitation & { path: string }> {
   requireScope(viewer, "admin");
   return registry.db.write(async (transaction) => {
-    await audit(transaction, viewer, "invitation.create", note, `as ${role}`);
-    return insertInvitation(transaction, { role, note, inviterId: viewer.userId, isSetup: false });
+    const invitation = await insertInvitation(transaction, { role, note, inviterId: viewer.userId, isSetup: false });
+    await audit(transaction, viewer, "invitation.create", `#${invitation.id} ${note}`.trim(), `as ${role}`);
+    return invitation;
   });
 }
 
@@ -58,7 +59,7 @@ export async function withdrawInvitation({ registry, viewer }: Context, id: numb
   return registry.db.write(async (transaction) => {
     const [row] = await transaction.delete(invitations).where(eq(invitations.id, id)).returning(INVITATION);
     if (!row) throw new PlugportError("invitation-not-found", `There is no invitation ${id}.`, "It may be used.");
-    await audit(transaction, viewer, "invitation.withdraw", row.note);
+    await audit(transaction, viewer, "invitation.withdraw", `#${id} ${row.note}`.trim());
     return row;
   });
 }

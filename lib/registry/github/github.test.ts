@@ -1,4 +1,4 @@
-import { createHmac, randomUUID } from "node:crypto";
+import { createHmac } from "node:crypto";
 import { expect, test } from "vitest";
 import { repositories } from "../../../db/schema.ts";
 import { actionsOf, throughProvider, userOf } from "../../testing/accounts.ts";
@@ -21,7 +21,7 @@ async function listed(env = {}) {
   const version = async (name = "p") => (await registry.get(`/plugins/acme/${name}`)).version;
   const send = (
     secret: string,
-    { id = `${randomUUID()}`, event = "push", name = "Acme/Plugins", isForm = false } = {},
+    { id = String(Math.random()).slice(2), event = "push", name = "Acme/Plugins", isForm = false } = {},
   ) => {
     const json = JSON.stringify({ repository: { full_name: name } });
     const body = isForm ? new URLSearchParams({ payload: json }).toString() : json;

@@ -1,4 +1,4 @@
-import { and, count, desc, eq, gt, inArray, notExists } from "drizzle-orm";
+import { and, count, desc, eq, gt, inArray, notExists, sql, type AnyColumn, type SQL } from "drizzle-orm";
 import { alias } from "drizzle-orm/sqlite-core";
 import type { Connection } from "../../../db/database.ts";
 import { jobs, type DiscoverRequest } from "../../../db/job-schema.ts";
@@ -59,16 +59,26 @@ export async function listFailedJobs({ registry, viewer }: Context): Promise<Fai
   requireScope(viewer, "admin");
   const { read } = registry.db;
   const later = alias(jobs, "later");
+  // A proof that fails, or a dry run, says nothing of a listing.
+  const counts = (request: AnyColumn): SQL =>
+    sql`${request} ->> 'kind' <> 'verify' and ${request} ->> 'dryRun' is not true`;
   const isSuperseded = and(
     eq(later.origin, jobs.origin),
     gt(later.id, jobs.id),
+    counts(later.request),
     inArray(later.status, ["succeeded", "failed"]),
   );
   const { id, source, actor, error, request, until } = jobs;
   const rows = await read
     .select({ id, source, actor, error, request, until })
     .from(jobs)
-    .where(and(eq(jobs.status, "failed"), notExists(read.select({ id: later.id }).from(later).where(isSuperseded))))
+    .where(
+      and(
+        eq(jobs.status, "failed"),
+        counts(request),
+        notExists(read.select({ id: later.id }).from(later).where(isSuperseded)),
+      ),
+    )
     .orderBy(desc(id))
     .limit(MOST_FAILURES_LISTED);
   return rows.map(({ request: asked, until: ended, ...row }) => ({

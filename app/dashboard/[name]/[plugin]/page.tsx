@@ -103,7 +103,7 @@ function Withdrawal({ how, id, version, reason }: WithdrawalProps): ReactNode {
       key="undo"
       method="DELETE"
       path={version ? `${path}?version=${encodeURIComponent(version)}` : path}
-      submit={`Undo the ${how}`}
+      submit="Undo"
     >
       <p className="min-w-0 grow self-center text-sm">
         {state}: “{revealControls(reason)}”

@@ -20,14 +20,14 @@ export function Notices({ plugin }: { plugin: PluginDetail }): ReactNode {
     <>
       {status !== "active" && (
         <Notice isDanger={status === "revoked"}>
-          This release is {status}: “{revealControls(reason ?? "")}”{" "}
+          This release is {status}: “{revealControls(reason ?? "")}”.{" "}
           {status === "revoked" ? "Its files are no longer served." : "A lockfile or its exact version still gets it."}
           {lastGood && (
             <> The last good release is {link(`/plugins/${id}?version=${encodeURIComponent(lastGood)}`, lastGood)}.</>
           )}
         </Notice>
       )}
-      {deprecated && <Notice>This plugin is deprecated: “{revealControls(deprecated)}”</Notice>}
+      {deprecated && <Notice>This plugin is deprecated: “{revealControls(deprecated)}”.</Notice>}
       {renamedTo && (
         <Notice>
           This plugin is now {link(`/plugins/${renamedTo}`, renamedTo)}. Its releases still install by version under
@@ -44,7 +44,7 @@ export function Notices({ plugin }: { plugin: PluginDetail }): ReactNode {
               , since <Day time={delistedAt} />
             </>
           )}
-          {delisted ? "" : "."} Its releases still install by version.
+          . Its releases still install by version.
         </Notice>
       )}
       {current && current.version !== version && (
