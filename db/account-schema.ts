@@ -111,3 +111,6 @@ export const auditLog = sqliteTable("audit_log", {
   subject: text().notNull(),
   detail: text().notNull(),
 });
+
+/** One row, which a migration makes. */
+export const registrySecret = sqliteTable("registry_secret", { value: text().notNull() });

@@ -3,11 +3,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { drizzle, type BetterSQLite3Database } from "drizzle-orm/better-sqlite3";
 import { migrate } from "drizzle-orm/better-sqlite3/migrator";
+import { registrySecret } from "./account-schema.ts";
 
 /** Every query on it is awaited, so that the same code can run on an asynchronous engine. */
 export type Connection = BetterSQLite3Database;
 
 export interface Database {
+  /** Random, and made with the database. */
+  secret: string;
   /** Sees only what is committed. */
   read: Connection;
   /** One transaction. Others queue behind it, so finish all network and file work first. */
@@ -43,7 +46,10 @@ export function openDatabase(file: string, migrationsFolder: string): Database {
     }
   }
 
+  const secret = transaction.select().from(registrySecret).get()?.value;
+  if (!secret) throw new Error("The database has lost its secret");
   return {
+    secret,
     read: drizzle(reader, { casing: "snake_case" }),
     write(change) {
       const result = queue.then(() => transact(change));

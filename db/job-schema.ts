@@ -12,7 +12,7 @@ export interface AddRequest {
   restricted?: boolean;
   /** It only reports, and stores nothing. */
   dryRun?: boolean;
-  /** For when the name in its file cannot be had. */
+  /** From a discovery, for when the name in its file cannot be had. */
   otherName?: string;
 }
 
@@ -26,6 +26,8 @@ export interface DiscoverRequest {
   /** The repositories that were passed over. */
   known?: string[];
   unreachable?: number;
+  /** How many tries in a row GitHub has failed. */
+  outages?: number;
 }
 
 export type JobRequest =

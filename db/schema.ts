@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import { blob, index, integer, primaryKey, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type {
   Capability,
@@ -72,42 +73,51 @@ export const contents = sqliteTable(
 );
 
 /** Rows are never deleted: a removed marketplace keeps its name and its version strings. */
-export const marketplaces = sqliteTable("marketplaces", {
-  id: integer().primaryKey(),
-  name: text().notNull(),
-  key: text().notNull().unique(),
-  /** The source that the name belongs to. Null once the operator has freed it. */
-  origin: text(),
-  removed: integer({ mode: "boolean" }).notNull(),
-  private: integer({ mode: "boolean" }).notNull(),
-  /** `operatorTrust`, else what `proof` earns. */
-  grantedTrust: text().$type<Trust>().notNull(),
-  claimedTrust: text().$type<Trust>(),
-  commit: text(),
-  readerRevision: integer().notNull(),
-  /** The last run that succeeded, which holds the report. */
-  jobId: integer().notNull(),
-  lastAttemptAt: text().notNull(),
-  lastSuccessAt: text().notNull(),
-  error: text(),
-  source: text({ mode: "json" }).$type<Source>().notNull(),
-  owner: text(),
-  description: text().notNull(),
-  /** The operator's word, which counts in place of any proof. */
-  operatorTrust: text().$type<Trust>(),
-  /** The user who manages it: whoever last proved control, else whoever submitted it. */
-  publisherId: text(),
-  proof: text({ mode: "json" }).$type<Proof>(),
-  /** Its source is a stranger's input, so it is fetched under the source policy and with no credentials. */
-  restricted: integer({ mode: "boolean" }).notNull().default(false),
-  /** The user whose storage quota it counts against. */
-  payerId: text(),
-  /** The operator removed it, so no publisher may add its source again. */
-  barred: integer({ mode: "boolean" }).notNull().default(false),
-  /** Who sees what took credentials to fetch. Null leaves it to the registry's mode. */
-  audience: text().$type<Audience>(),
-  /** With the registry's own secret, it gives the secret of this marketplace's webhook. */
-  webhookSalt: text(),
+export const marketplaces = sqliteTable(
+  "marketplaces",
+  {
+    id: integer().primaryKey(),
+    name: text().notNull(),
+    key: text().notNull().unique(),
+    /** The source that the name belongs to. Null once the operator has freed it. */
+    origin: text(),
+    removed: integer({ mode: "boolean" }).notNull(),
+    private: integer({ mode: "boolean" }).notNull(),
+    /** `operatorTrust`, else what `proof` earns. */
+    grantedTrust: text().$type<Trust>().notNull(),
+    claimedTrust: text().$type<Trust>(),
+    commit: text(),
+    readerRevision: integer().notNull(),
+    /** The last run that succeeded, which holds the report. */
+    jobId: integer().notNull(),
+    lastAttemptAt: text().notNull(),
+    lastSuccessAt: text().notNull(),
+    error: text(),
+    source: text({ mode: "json" }).$type<Source>().notNull(),
+    owner: text(),
+    description: text().notNull(),
+    /** The operator's word, which counts in place of any proof. */
+    operatorTrust: text().$type<Trust>(),
+    /** The user who manages it: whoever last proved control, else whoever submitted it. */
+    publisherId: text(),
+    proof: text({ mode: "json" }).$type<Proof>(),
+    /** Its source is a stranger's input, so it is fetched under the source policy and with no credentials. */
+    restricted: integer({ mode: "boolean" }).notNull().default(false),
+    /** The user whose storage quota it counts against. */
+    payerId: text(),
+    /** Who sees what took credentials to fetch. Null leaves it to the registry's mode. */
+    audience: text().$type<Audience>(),
+    /** With the registry's own secret, it gives the secret of this marketplace's webhook. */
+    webhookSalt: text(),
+  },
+  () => [index("marketplaces_by_origin").on(sql`lower(origin)`)],
+);
+
+/** A repository whose marketplace was removed. Adding it again takes the same authority. */
+export const bars = sqliteTable("bars", {
+  /** Its origin with no folder, in lower case. */
+  repository: text().primaryKey(),
+  authority: text().$type<Exclude<Authority, "submitter">>().notNull(),
 });
 
 /** The GitHub repositories that a marketplace is or points to, each bound to its ids at first sight. */
@@ -126,7 +136,11 @@ export const repositories = sqliteTable(
     /** What GitHub last said. While its ids are not the bound ones, nothing is fetched from there. */
     seen: text({ mode: "json" }).$type<RepositoryFacts>().notNull(),
   },
-  (table) => [primaryKey({ columns: [table.marketplaceId, table.key] }), index("repositories_by_key").on(table.key)],
+  (table) => [
+    primaryKey({ columns: [table.marketplaceId, table.key] }),
+    index("repositories_by_key").on(table.key),
+    index("repositories_by_id").on(table.repositoryId),
+  ],
 );
 
 export const plugins = sqliteTable(

@@ -37,6 +37,10 @@ CREATE TABLE `logins` (
 --> statement-breakpoint
 CREATE UNIQUE INDEX `logins_by_provider` ON `logins` (`provider_id`,`account_id`);--> statement-breakpoint
 CREATE INDEX `logins_by_user` ON `logins` (`user_id`);--> statement-breakpoint
+CREATE TABLE `registry_secret` (
+	`value` text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `sessions` (
 	`id` text PRIMARY KEY NOT NULL,
 	`user_id` text NOT NULL,
@@ -95,6 +99,11 @@ CREATE TABLE `deliveries` (
 );
 --> statement-breakpoint
 CREATE INDEX `deliveries_by_time` ON `deliveries` (`at`);--> statement-breakpoint
+CREATE TABLE `bars` (
+	`repository` text PRIMARY KEY NOT NULL,
+	`authority` text NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `installs` (
 	`plugin_id` integer NOT NULL,
 	`day` text NOT NULL,
@@ -116,6 +125,7 @@ CREATE TABLE `repositories` (
 );
 --> statement-breakpoint
 CREATE INDEX `repositories_by_key` ON `repositories` (`key`);--> statement-breakpoint
+CREATE INDEX `repositories_by_id` ON `repositories` (`repository_id`);--> statement-breakpoint
 CREATE TABLE `revocations` (
 	`id` integer PRIMARY KEY NOT NULL,
 	`digest` text NOT NULL,
@@ -132,7 +142,6 @@ ALTER TABLE `jobs` ADD `patience` integer DEFAULT 0 NOT NULL;--> statement-break
 ALTER TABLE `jobs` ADD `actor` text;--> statement-breakpoint
 ALTER TABLE `jobs` ADD `actor_id` text;--> statement-breakpoint
 ALTER TABLE `jobs` ADD `parent_id` integer;--> statement-breakpoint
-ALTER TABLE `jobs` ADD `discovery` text;--> statement-breakpoint
 CREATE INDEX `jobs_by_origin` ON `jobs` (`origin`);--> statement-breakpoint
 CREATE INDEX `jobs_by_parent` ON `jobs` (`parent_id`);--> statement-breakpoint
 CREATE INDEX `jobs_by_status` ON `jobs` (`status`,`patience`);--> statement-breakpoint
@@ -141,10 +150,12 @@ ALTER TABLE `marketplaces` ADD `publisher_id` text;--> statement-breakpoint
 ALTER TABLE `marketplaces` ADD `proof` text;--> statement-breakpoint
 ALTER TABLE `marketplaces` ADD `restricted` integer DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE `marketplaces` ADD `payer_id` text;--> statement-breakpoint
-ALTER TABLE `marketplaces` ADD `barred` integer DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE `marketplaces` ADD `audience` text;--> statement-breakpoint
 ALTER TABLE `marketplaces` ADD `webhook_salt` text;--> statement-breakpoint
+CREATE INDEX `marketplaces_by_origin` ON `marketplaces` (lower(origin));--> statement-breakpoint
 ALTER TABLE `plugins` ADD `deprecation` text;--> statement-breakpoint
 ALTER TABLE `plugins` ADD `delisting` text;--> statement-breakpoint
 ALTER TABLE `releases` ADD `yank` text;--> statement-breakpoint
-UPDATE `marketplaces` SET `operator_trust` = nullif(`granted_trust`, 'community'), `barred` = `removed`;
+UPDATE `marketplaces` SET `operator_trust` = nullif(`granted_trust`, 'community');--> statement-breakpoint
+INSERT OR IGNORE INTO `bars` SELECT lower(substr(`origin`, 1, instr(`origin`, '#'))), 'operator' FROM `marketplaces` WHERE `removed` AND instr(`origin`, '#') > 0;--> statement-breakpoint
+INSERT INTO `registry_secret` VALUES (lower(hex(randomblob(32))));

@@ -39,11 +39,11 @@ const table = (made: Record<string, string>): Record<string, Case> => ({
   syncMarketplace: ["/marketplaces/acme/sync", queued(MANAGER)],
   getProofWays: ["/marketplaces/acme/verify", ACCOUNT],
   verifyMarketplace: ["/marketplaces/acme/verify", queued(ACCOUNT)],
-  acceptRepository: ["/marketplaces/acme/accept", [401, 403, 403, 409], { repository: "a/b" }],
+  acceptRepository: ["/marketplaces/acme/accept", [401, 403, 409, 409], { repository: "a/b" }],
   createWebhookSecret: ["/marketplaces/acme/webhook", MANAGER],
   receiveWebhook: ["/webhooks/github", everyone(401), {}],
   changeMarketplace: ["/marketplaces/acme", OPERATOR, { trust: "official" }],
-  discoverMarketplaces: ["/discoveries", queued(OPERATOR), { org: "acme" }],
+  discoverMarketplaces: ["/discoveries", [401, 403, 403, 400], { org: "acme" }],
   deprecatePlugin: [`${PLUGIN}/deprecate`, MANAGER, { reason }],
   undeprecatePlugin: [`${PLUGIN}/deprecate`, OPERATOR],
   delistPlugin: [`${PLUGIN}/delist`, MANAGER, { reason }],
@@ -78,6 +78,7 @@ const table = (made: Record<string, string>): Record<string, Case> => ({
 
 async function setUp(env = {}) {
   const registry = await publishing({ p: {} }, env);
+  await registry.prove(registry.owner);
   const [stranger, operator] = [await userOf(registry, "stranger"), await userOf(registry, "boss", "operator")];
   await registry.owner.token();
   const { archive, digest } = (await registry.operator("GET", `${PLUGIN}/spec`)).body;

@@ -19,7 +19,7 @@ export type ApiHandler = (request: Request, client?: () => string) => Response |
 const DESCRIBED = "/api/v1/openapi.json lists the routes.";
 
 export function createApi(registry: Registry): ApiHandler {
-  const app = new Hono<{ Bindings: { client?: () => string } }>({ strict: false });
+  const app = new Hono<{ Bindings: { client: () => string } }>({ strict: false });
   const limit = createLimiter();
   for (const route of ROUTES) {
     const rate = route.rate ?? (isWrite(route) ? "write" : null);
@@ -28,11 +28,12 @@ export function createApi(registry: Registry): ApiHandler {
       const context = { registry, viewer };
       if (isWrite(route)) refuseCrossSite(context, req);
       requireAccess(context, route);
-      if (rate && !isOperator(viewer)) await limit(rate, viewer.userId ?? env.client?.() ?? "");
+      if (rate && !isOperator(viewer)) await limit(rate, viewer.userId ?? env.client());
       const exchange: Exchange = {
         request: req.raw,
         cookies: [],
         bytes: () => readBytes(req),
+        client: env.client,
         limit,
         urlOf: (path) => (registry.publicUrl ?? new URL(req.url).origin) + path,
       };
@@ -50,7 +51,7 @@ export function createApi(registry: Registry): ApiHandler {
   }
   app.notFound(({ req }) => refuseUnknown(app, req));
   app.onError((error) => problemResponse(error));
-  return (request, client) => app.fetch(request, { client });
+  return (request, client = () => "") => app.fetch(request, { client });
 }
 
 /** Hono's parameters span a whole segment, so one that has an ending takes it along. */

@@ -10,10 +10,13 @@ export const RATES = {
   /** Each makes the registry fetch from somewhere. */
   run: [60, 3600],
   signIn: [20, 60],
-  /** For each email address, from wherever. */
+  /** For one email address from one client, so that a stranger cannot lock its user out; then from wherever. */
   password: [10, 300],
+  passwordAnywhere: [100, 300],
   signUp: [20, 3600],
   webhook: [600, 60],
+  /** For each marketplace whose publisher signs them. */
+  push: [120, 3600],
 } as const;
 
 export type Rate = keyof typeof RATES;

@@ -22,6 +22,8 @@ export interface Exchange {
   /** Whatever is added here is set on the answer. */
   cookies: string[];
   bytes(): Promise<Uint8Array>;
+  /** Whom a rate limit counts when nobody is signed in. */
+  client: () => string;
   limit: Limiter;
   /** A path on this registry, as people reach it. */
   urlOf(path: string): string;

@@ -20,8 +20,10 @@ export interface Settings {
   oidc: (OAuthClient & { issuer: string; name: string }) | null;
   /** For each publisher. */
   quotas: { marketplaces: number; bytes: number };
-  /** What any marketplace's entries may reach. */
+  /** What the entries of the operator's marketplaces may reach. */
   sourcePolicy: SourcePolicy;
+  /** The private hosts that publishers and their entries may reach. */
+  publishHosts: string[];
   /** How often each marketplace is asked for news. 0 is never. */
   pollSeconds: number;
 }

@@ -13,6 +13,8 @@ export interface Config {
   packageRoot: string;
   dataFolder: string;
   adminToken: string | null;
+  /** In place of the database's own. */
+  secret: string | null;
   settings: Settings;
 }
 
@@ -29,21 +31,27 @@ export function readConfig(packageRoot: string, dataFolder?: string): Config {
     );
   }
   const publicUrl = variable("PLUGPORT_URL");
+  const secret = variable("PLUGPORT_SECRET");
+  if (secret !== null && secret.length < 32)
+    throw new PlugportError("invalid-config", "PLUGPORT_SECRET is too short.", "Give 32 random characters or more.");
   const accounts = readAccountSettings();
   // An Enterprise server is often on a private network.
   const forge = locationOf(accounts.github.url);
   const forgeHosts = forge && forge.hostname !== "github.com" ? [`${forge.hostname}:${forge.port}`] : [];
   const hostsHint = "List hosts such as git.corp.example, 10.0.0.5:3000, [fd00::1] or *.corp.example.";
+  const publishHosts = [...list("PLUGPORT_PUBLISH_HOSTS", HOST, hostsHint), ...forgeHosts];
   return {
     packageRoot,
     dataFolder: resolve(dataFolder ?? variable("PLUGPORT_DATA") ?? join(plugportHome(), "registry")),
     adminToken: variable("PLUGPORT_ADMIN_TOKEN"),
+    secret,
     settings: {
       ...accounts,
       publicUrl: publicUrl && normalizeUrl(publicUrl),
       pollSeconds: number("PLUGPORT_POLL_SECONDS", POLL_SECONDS, "Give a number of seconds, or 0 for never."),
+      publishHosts,
       sourcePolicy: {
-        hosts: [...list("PLUGPORT_ALLOW_HOSTS", HOST, hostsHint), ...forgeHosts],
+        hosts: [...list("PLUGPORT_ALLOW_HOSTS", HOST, hostsHint), ...publishHosts],
         owners: list("PLUGPORT_PRIVATE_OWNERS", OWNER, "List owners such as github.com/acme or npm:@acme."),
         lookup: async (hostname) => (await lookup(hostname, { all: true })).map(({ address }) => address),
       },

@@ -10,19 +10,26 @@ import { flushInstalls } from "../registry/content/count-installs.ts";
 import type { Registry } from "../registry/registry.ts";
 import type { Config } from "./config.ts";
 
-/** Makes the data folder, the database and the two secrets if they are not there yet. */
+/** Makes the data folder, the database and the operator's token if they are not there yet. */
 export function openRegistry(
-  { packageRoot, dataFolder, adminToken, settings }: Config,
+  { packageRoot, dataFolder, adminToken, secret, settings }: Config,
   { localUrl = DEFAULT_REGISTRY, onJobQueued = () => {} }: { localUrl?: string; onJobQueued?: () => void } = {},
 ): Registry {
   try {
     makeFolder(dataFolder);
     accessSync(dataFolder, constants.W_OK);
-    const operatorToken = adminToken ?? keptSecret(join(dataFolder, "operator-token"));
-    const secret = keptSecret(join(dataFolder, "secret"));
+    const operatorToken = adminToken ?? keptToken(join(dataFolder, "operator-token"));
     const db = openDatabase(join(dataFolder, "registry.db"), join(packageRoot, "db", "migrations"));
     const folders = { builtinFolder: join(packageRoot, "marketplace"), cacheFolder: join(dataFolder, "cache") };
-    return { ...settings, ...folders, db, url: settings.publicUrl ?? localUrl, operatorToken, secret, onJobQueued };
+    return {
+      ...settings,
+      ...folders,
+      db,
+      url: settings.publicUrl ?? localUrl,
+      operatorToken,
+      secret: secret ?? db.secret,
+      onJobQueued,
+    };
   } catch (error) {
     const code = errorCode(error);
     // `tries` is the list of places where better-sqlite3 looked for its compiled part.
@@ -59,7 +66,7 @@ function makeFolder(folder: string): void {
   if (!existsSync(folder)) mkdirSync(folder, { mode: 0o700 });
 }
 
-function keptSecret(file: string): string {
+function keptToken(file: string): string {
   const kept = existsSync(file) && decodeText(readFileSync(file)).trim();
   if (kept) return kept;
   const token = newSecret("pp");

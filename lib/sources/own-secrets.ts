@@ -1,5 +1,5 @@
 /** Plugport's tokens and plugins' settings, which no hook and no project's .npmrc may read. */
-const OWN_SECRET = /^(PLUGPORT_((ADMIN_|GITHUB_)?TOKEN$|\w+_SECRET$|SETTING_)|CLAUDE_PLUGIN_OPTION_)/;
+const OWN_SECRET = /^(PLUGPORT_((ADMIN_|GITHUB_)?TOKEN$|\w*SECRET$|SETTING_)|CLAUDE_PLUGIN_OPTION_)/;
 
 export function sharedEnvironment(): Record<string, string | undefined> {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !OWN_SECRET.test(name)));

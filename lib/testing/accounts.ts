@@ -50,7 +50,7 @@ export async function throughProvider(registry: TestRegistry, provider: string, 
 /** A registry on which the member `owner` has submitted `acme`, from a forge that publishers may use. */
 export async function publishing(plugins: Record<string, Files> = { p: {} }, env = {}) {
   const forge = await serveForge();
-  const registry = await startRegistry({ env: { PLUGPORT_ALLOW_HOSTS: forge.address, ...env } });
+  const registry = await startRegistry({ env: { PLUGPORT_PUBLISH_HOSTS: forge.address, ...env } });
   const repository = createRepository(marketplaceOf(plugins));
   const source = forge.host("acme/plugins", repository.path);
   const owner = await userOf(registry, "owner");

@@ -45,7 +45,11 @@ export default async function ManagePage({ params, searchParams }: Props): Promi
     return (
       <div className="max-w-3xl space-y-8">
         {heading}
-        <ProveControl context={context} name={name} title="Is this yours? Prove control to take it over" />
+        <ProveControl
+          context={context}
+          marketplace={marketplace}
+          title="Is this yours? Prove control to take it over"
+        />
       </div>
     );
 
@@ -77,7 +81,7 @@ export default async function ManagePage({ params, searchParams }: Props): Promi
       <div className="grid gap-10 lg:grid-cols-[1fr_18rem]">
         <div className="min-w-0 space-y-8">
           {(!proof || marketplace.frozen) && (!isOperator || !dashboard.publisher) && (
-            <ProveControl context={context} name={name} title="Prove control to have it verified" />
+            <ProveControl context={context} marketplace={marketplace} title="Prove control to have it verified" />
           )}
           <PluginTable marketplace={name} dashboard={dashboard} page={page} />
           {report && <IndexProblems report={report} isForPublisher />}

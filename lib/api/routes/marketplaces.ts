@@ -2,7 +2,7 @@ import * as z from "zod";
 import { getJob } from "../../registry/jobs/get-job.ts";
 import { addMarketplace } from "../../registry/marketplaces/add-marketplace.ts";
 import { changeMarketplace } from "../../registry/marketplaces/change-marketplace.ts";
-import { getMarketplace, listMarketplaces } from "../../registry/marketplaces/get-marketplaces.ts";
+import { getListing, getMarketplace, listMarketplaces } from "../../registry/marketplaces/get-marketplaces.ts";
 import { removeMarketplace } from "../../registry/marketplaces/remove-marketplace.ts";
 import { syncMarketplace } from "../../registry/marketplaces/sync-marketplace.ts";
 import { audience } from "../account-shapes.ts";
@@ -63,8 +63,7 @@ export const MARKETPLACE_ROUTES: Route[] = [
     problems: [404],
     async handle(context, { params, body }) {
       await changeMarketplace(context, params.name, body);
-      const { report: _report, managed: _managed, ...marketplace } = await getMarketplace(context, params.name);
-      return marketplace;
+      return getListing(context, params.name);
     },
   }),
   route({

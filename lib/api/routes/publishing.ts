@@ -5,7 +5,7 @@ import { plural } from "../../format/text.ts";
 import { acceptRepository } from "../../registry/github/accept-repository.ts";
 import { createWebhookSecret, receiveWebhook, WEBHOOK_PATH } from "../../registry/github/webhooks.ts";
 import { getDashboard } from "../../registry/marketplaces/get-dashboard.ts";
-import { getMarketplace } from "../../registry/marketplaces/get-marketplaces.ts";
+import { getListing } from "../../registry/marketplaces/get-marketplaces.ts";
 import { getProofWays, verifyMarketplace } from "../../registry/ownership/verify-marketplace.ts";
 import { dashboard } from "../account-shapes.ts";
 import { Download, route, type Route } from "../route.ts";
@@ -99,7 +99,9 @@ export const PUBLISHING_ROUTES: Route[] = [
         header("x-github-event"),
         header("x-hub-signature-256"),
       ];
-      return receiveWebhook(context, { id, event, signature, body: await exchange.bytes() });
+      return receiveWebhook(context, { id, event, signature, body: await exchange.bytes() }, (name) =>
+        exchange.limit("push", name),
+      );
     },
   }),
   route({
@@ -111,7 +113,7 @@ export const PUBLISHING_ROUTES: Route[] = [
     answer: shapes.image,
     problems: [404],
     async handle(context, { params: { name } }) {
-      const { trust, pluginCount } = await getMarketplace(context, name);
+      const { trust, pluginCount } = await getListing(context, name);
       const message = `${trust} · ${plural(pluginCount, "plugin")}`;
       const svg = makeBadge({ label: "plugport", message, color: trust === "community" ? "#59635f" : "#0b6b5d" });
       return new Download(`"${sha256(svg)}"`, () => Promise.resolve(Buffer.from(svg)), "image/svg+xml");

@@ -46,7 +46,8 @@ export const SIGN_IN_ROUTES: Route[] = [
     body: z.object({ email, password }),
     answer: done,
     async handle(context, { body, exchange }) {
-      await exchange.limit("password", body.email);
+      await exchange.limit("password", `${exchange.client()} ${body.email}`);
+      await exchange.limit("passwordAnywhere", body.email);
       return withCookies(exchange, await signIn(context, body));
     },
   }),

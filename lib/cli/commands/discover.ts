@@ -33,7 +33,7 @@ function progressOf({ discovery }: Job): string {
   if (!discovery) return "Waiting to begin";
   const { resumesAt, pending } = discovery;
   const wait = resumesAt
-    ? `. GitHub's rate limit ends at ${resumesAt.slice(11, 19)} UTC; it goes on without this command`
+    ? `. It waits for GitHub until ${resumesAt.slice(11, 19)} UTC, and goes on without this command`
     : "";
   return `${countsOf(discovery)}, ${grouped(pending)} to index${wait}`;
 }

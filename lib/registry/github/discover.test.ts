@@ -70,6 +70,19 @@ test("code search gets past 1,000 results, and goes on after each rate limit and
 });
 
 test("code search says that it needs a token", async () => {
-  const { operator } = await startRegistry();
+  const { operator } = await startRegistry({
+    env: { ...(await serveGitHub()).environment, PLUGPORT_GITHUB_TOKEN: "" },
+  });
   expect((await operator("POST", "/discoveries", { search: "" })).body.code).toBe("github-token-needed");
+});
+
+test.each(["an outage", "half of the rate limit"])("a discovery waits after %s", async (cause) => {
+  const github = await serveGitHub();
+  for (let at = 0; at < 10; at++) github.create(`acme-org/app${at}`);
+  if (cause === "an outage") github.state.faults.push([502, {}]);
+  else github.state.limits.core = 10;
+  const { operator } = await startRegistry({ env: github.environment });
+  const { id } = (await operator("POST", "/discoveries", { org: "acme-org" })).body;
+  await vi.waitUntil(async () => (await operator("GET", `/jobs/${id}`)).body.discovery.resumesAt, { timeout: 5000 });
+  expect(github.calls).toHaveLength(cause === "an outage" ? 1 : 6);
 });

@@ -1,7 +1,7 @@
-import { and, eq, inArray } from "drizzle-orm";
+import { and, eq, inArray, sql } from "drizzle-orm";
 import { jobs } from "../../../db/job-schema.ts";
-import { marketplaces, repositories } from "../../../db/schema.ts";
-import { sourceOrigin } from "../../format/source.ts";
+import { marketplaces, plugins, releases, repositories } from "../../../db/schema.ts";
+import { formatSource, githubHttpsUrl, sourceOrigin, type GitSource, type Source } from "../../format/source.ts";
 import { ITSELF } from "../access.ts";
 import { requireSameRow, type MarketplaceRow } from "../marketplaces/marketplace-row.ts";
 import { audit } from "../oversight/audit-log.ts";
@@ -15,13 +15,9 @@ export async function followRename(
   binding: Binding,
 ): Promise<MarketplaceRow> {
   const key = binding.seen.name.toLowerCase();
-  if (key === binding.key || known.source.kind !== "git") return known;
-  const { url } = known.source;
-  const start = url.toLowerCase().lastIndexOf(binding.key);
-  const source = {
-    ...known.source,
-    url: url.slice(0, start) + binding.seen.name + url.slice(start + binding.key.length),
-  };
+  const source = renamedSource(known.source, binding);
+  if (!source || known.source.kind !== "git") return known;
+  const renames = prefixesOf(known.source).map((former, at) => [former, prefixesOf(source)[at]] as const);
   const origin = sourceOrigin(source);
   return registry.db.write(async (transaction) => {
     const row = await requireSameRow(transaction, known);
@@ -30,9 +26,31 @@ export async function followRename(
       .insert(repositories)
       .values({ ...binding, key, marketplaceId: row.id })
       .onConflictDoUpdate({ target: [repositories.marketplaceId, repositories.key], set: { ...binding, key } });
+    // Or its own releases would seem to come from another owner, at an address that anyone may now take.
+    const own = transaction.select({ id: plugins.id }).from(plugins).where(eq(plugins.marketplaceId, row.id));
+    for (const [former, now] of renames)
+      await transaction
+        .update(releases)
+        .set({ source: sql`${now} || substr(${releases.source}, ${former.length + 1})` })
+        .where(and(inArray(releases.pluginId, own), sql`substr(${releases.source}, 1, ${former.length}) = ${former}`));
     const isOpen = and(eq(jobs.origin, row.origin ?? ""), inArray(jobs.status, ["queued", "running"]));
     await transaction.update(jobs).set({ origin }).where(isOpen);
     await audit(transaction, ITSELF, "marketplace.rename", row.name, `${binding.key} is now ${binding.seen.name}`);
     return { ...row, source, origin };
   });
+}
+
+/** Null unless GitHub has given the repository another name. */
+export function renamedSource(source: Source, { key, seen }: Binding): GitSource | null {
+  if (source.kind !== "git" || seen.name.toLowerCase() === key) return null;
+  const start = source.url.toLowerCase().lastIndexOf(key);
+  return { ...source, url: source.url.slice(0, start) + seen.name + source.url.slice(start + key.length) };
+}
+
+/** How the pinned sources of its root and of its folders begin. */
+function prefixesOf(source: GitSource): string[] {
+  const url = githubHttpsUrl(source.url) ?? source.url;
+  return ["", "folder"].map((folder) =>
+    formatSource({ ...source, url, folder, ref: "HEAD" }).replace(/HEAD(:folder)?$/, ""),
+  );
 }

@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { repositories } from "../../../db/schema.ts";
 import { actionsOf, throughProvider, userOf } from "../../testing/accounts.ts";
 import { serveGitHub } from "../../testing/loopback.ts";
@@ -49,9 +49,15 @@ test.each([
   ["the repository", "acme/Tools"],
   ["its owner", "acme-inc/plugins"],
 ])("a rename of %s is followed, so taking the old name gains nothing", async (_, name) => {
-  const { github, hosted, repository, get, sync, version } = await listed();
+  const { github, hosted, repository, get, sync, version, signIn, source } = await listed();
   github.move("acme/plugins", name, hosted.ownerId);
   await sync();
+  expect(await get("/plugins/acme/p")).toMatchObject({
+    foreignOwner: null,
+    source: expect.stringContaining(`/${name}@`),
+  });
+  const again = await (await signIn("fan")).run("/marketplaces", { source, name: "again" });
+  expect(again.error.code).toBe("already-listed");
   github.create("acme/plugins", { path: createRepository(at("6.6.6")).path, ownerId: 666 });
   repository.commit(at("1.1.0"));
   await sync();
@@ -132,6 +138,25 @@ test("a poll notices a change of hands that brings no new commit", async () => {
   await send("s");
   await idle();
   expect((await get("/marketplaces/acme")).frozen).toBe(true);
+});
+
+test("a webhook about the repository has its rename followed at once", async () => {
+  const { github, send, idle, get } = await listed({ PLUGPORT_GITHUB_WEBHOOK_SECRET: "s" });
+  github.move("acme/plugins", "acme/tools");
+  await send("s", { event: "repository" });
+  await idle();
+  expect((await get("/marketplaces/acme")).source).toMatch(/acme\/tools$/);
+});
+
+test("a token that GitHub refuses holds new content back, and does not switch the check off", async () => {
+  const logged = vi.spyOn(console, "error").mockImplementation(() => {});
+  const { github, repository, sync } = await listed();
+  github.tokens.clear();
+  repository.commit(at("1.1.0"));
+  expect([(await sync()).error.hint, logged.mock.calls.length]).toEqual([
+    expect.stringContaining("PLUGPORT_GITHUB_TOKEN"),
+    1,
+  ]);
 });
 
 test("git alone is enough while the API is down", async () => {

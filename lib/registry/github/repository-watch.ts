@@ -7,7 +7,6 @@ import { repositories } from "../../../db/schema.ts";
 import { attempt } from "../../format/attempt.ts";
 import { isPlugportError, PlugportError } from "../../format/errors.ts";
 import type { Source } from "../../format/source.ts";
-import { RateLimited } from "../../sources/github/client.ts";
 import { lookAtRepository, repositoryKey } from "../../sources/github/repositories.ts";
 import { ITSELF } from "../access.ts";
 import { audit } from "../oversight/audit-log.ts";
@@ -18,7 +17,7 @@ export type Binding = Omit<typeof repositories.$inferSelect, "marketplaceId">;
 
 /** One marketplace's repositories, for the length of one job. */
 export interface RepositoryWatch {
-  /** Asks now, whatever is left of the rate limit. It fails for nothing. */
+  /** Asks now, if there are calls to spare. It fails for nothing. */
   look: (source: Source) => Promise<Binding | undefined>;
   /** Asks about a few that have not been asked about for hours, if there are calls to spare. */
   refresh: (sources: Source[]) => Promise<void>;
@@ -89,7 +88,7 @@ export async function watchRepositories(
     },
     async look(source) {
       const key = keyOf(source);
-      if (key) await ask(key);
+      if (key && client.hasSpareCalls()) await ask(key);
       return bindings.get(key ?? "");
     },
     async refresh(sources) {
@@ -106,8 +105,8 @@ export async function watchRepositories(
       const fault = await ask(key);
       const bound = bindings.get(key);
       if (bound && hasChangedHands(bound)) throw frozen(bound);
-      // Anyone can use up a rate limit, so it must not switch the check off.
-      if (bound && fault instanceof RateLimited) throw fault;
+      // Anyone can use up a rate limit, and tokens expire. Neither may switch the check off.
+      if (bound && fault && fault.code !== "github-absent") throw fault;
     },
     async save(transaction, marketplace, isOther) {
       for (const binding of isOther ? bindings.values() : news()) {

@@ -1,6 +1,6 @@
 import { createHmac, randomUUID } from "node:crypto";
 import { verify } from "@octokit/webhooks-methods";
-import { and, eq, inArray, lt, or, sql } from "drizzle-orm";
+import { and, eq, inArray, lt, or, type SQL } from "drizzle-orm";
 import { deliveries } from "../../../db/job-schema.ts";
 import { marketplaces, repositories } from "../../../db/schema.ts";
 import { attempt } from "../../format/attempt.ts";
@@ -41,13 +41,15 @@ export function createWebhookSecret(context: Context, name: string): Promise<str
 export async function receiveWebhook(
   { registry }: Context,
   { id, event, signature, body }: Delivery,
+  limit: (marketplace: string) => Promise<void>,
 ): Promise<{ queued: number; duplicate: boolean }> {
   const text = decodeText(body);
   const isSignedWith = async (secret: string | null): Promise<boolean> =>
     Boolean(secret && text && /^sha256=[0-9a-f]{64}$/.test(signature) && (await verify(secret, text, signature)));
   const isOperators = await isSignedWith(registry.github.webhookSecret);
   const targets: MarketplaceRow[] = [];
-  for (const row of await marketplacesAt(registry, await repositoryIn(text)))
+  const repository = await repositoryIn(text);
+  for (const row of await marketplacesAt(registry, repository))
     if (isOperators || (await isSignedWith(row.webhookSalt && secretOf(registry, row.webhookSalt)))) targets.push(row);
   if (!isOperators && targets.length === 0)
     throw new PlugportError(
@@ -59,10 +61,25 @@ export async function receiveWebhook(
   if (!/^[\w-]{1,100}$/.test(id))
     throw new PlugportError("invalid-request", "The webhook has no id.", "Send X-GitHub-Delivery, as GitHub does.");
 
+  if (!isOperators) for (const { key } of targets) await limit(key);
   const isNew = await registry.db.write(async (transaction) => {
     await transaction.delete(deliveries).where(lt(deliveries.at, Date.now() - REMEMBERED_MS));
     const added = await transaction.insert(deliveries).values({ id, at: Date.now() }).onConflictDoNothing().returning();
     if (added.length === 0) return false;
+    // A rename or a transfer, which the poll must then ask GitHub about.
+    if (event === "repository")
+      await transaction
+        .update(repositories)
+        .set({ checkedAt: 0 })
+        .where(
+          and(
+            isNamedBy(repository),
+            inArray(
+              repositories.marketplaceId,
+              targets.map((row) => row.id),
+            ),
+          ),
+        );
     for (const { name, source } of targets) await insertJob(transaction, { kind: "poll", name }, source);
     return true;
   });
@@ -81,17 +98,17 @@ async function repositoryIn(text: string): Promise<JsonNode> {
 async function marketplacesAt({ db, github }: Registry, repository: JsonNode): Promise<MarketplaceRow[]> {
   const key = repository.get("full_name").text?.toLowerCase();
   if (!key) return [];
-  const bound = db.read
-    .select({ id: repositories.marketplaceId })
-    .from(repositories)
-    .where(
-      or(eq(repositories.key, key), sql`${repositories.repositoryId} = ${Number(repository.get("id").value) || 0}`),
-    );
+  const bound = db.read.select({ id: repositories.marketplaceId }).from(repositories).where(isNamedBy(repository));
   const isThere = or(isInRepository(`${github.url}/${key}`), inArray(marketplaces.id, bound));
   return await db.read
     .select()
     .from(marketplaces)
     .where(and(eq(marketplaces.removed, false), isThere));
+}
+
+function isNamedBy(repository: JsonNode): SQL | undefined {
+  const key = repository.get("full_name").text?.toLowerCase() ?? "";
+  return or(eq(repositories.key, key), eq(repositories.repositoryId, Number(repository.get("id").value) || 0));
 }
 
 function secretOf({ secret }: Registry, salt: string): string {

@@ -1,10 +1,11 @@
 // A name that was once listed keeps its row and its releases, so that `name@version` never comes to mean other content.
 import { and, eq } from "drizzle-orm";
 import type { Connection } from "../../../db/database.ts";
-import { plugins, releases, revocations } from "../../../db/schema.ts";
+import { plugins, releases } from "../../../db/schema.ts";
 import { setSearchText } from "../../../db/search-index.ts";
 import { nameKey } from "../../format/identity.ts";
 import type { MarketplaceRow } from "../marketplaces/marketplace-row.ts";
+import { carryMarks, carryRevocations } from "../withdrawal/carry-over.ts";
 
 /** Leaves a tombstone: the plugin is out of search and has no current release. */
 export async function delist(transaction: Connection, pluginId: number, delistedAt: string): Promise<void> {
@@ -31,10 +32,7 @@ export async function recordRename(
   }
   await endAlias(transaction, row.id);
   await copyReleases(transaction, row.id, pluginId);
-  const { deprecation, delisting } = row;
-  // A new name must not shake off what was said of the old one.
-  if (deprecation) await transaction.update(plugins).set({ deprecation }).where(eq(plugins.id, pluginId));
-  if (delisting) await transaction.update(plugins).set({ delisting }).where(eq(plugins.id, pluginId));
+  await carryMarks(transaction, row, pluginId);
   await delist(transaction, row.id, row.delistedAt ?? marketplace.lastSuccessAt);
   await transaction.update(plugins).set({ renamedToId: pluginId }).where(isFormer);
 }
@@ -56,12 +54,5 @@ async function copyReleases(transaction: Connection, fromId: number, pluginId: n
       .insert(releases)
       .values({ ...release, pluginId })
       .onConflictDoNothing();
-  for (const { id: _id, ...revocation } of await transaction
-    .select()
-    .from(revocations)
-    .where(eq(revocations.pluginId, fromId)))
-    await transaction
-      .insert(revocations)
-      .values({ ...revocation, pluginId })
-      .onConflictDoNothing();
+  await carryRevocations(transaction, fromId, pluginId);
 }

@@ -3,7 +3,7 @@ import { readMarketplace } from "../../format/marketplace/read-marketplace.ts";
 import type { Source } from "../../format/source.ts";
 import { openSource } from "../../sources/open-source.ts";
 import { createContentWriter, DISCARDING_WRITER } from "../content/store-content.ts";
-import { followRename } from "../github/follow-rename.ts";
+import { followRename, renamedSource } from "../github/follow-rename.ts";
 import { frozen, hasChangedHands } from "../github/repository-watch.ts";
 import { chooseName } from "../marketplaces/choose-name.ts";
 import { findTarget, marketplaceNotFound, rowsFrom, type MarketplaceRow } from "../marketplaces/marketplace-row.ts";
@@ -19,7 +19,12 @@ import type { Run } from "./run.ts";
 import { stageEntries } from "./stage-entries.ts";
 
 /** One run: fetch, read and store unseen, then publish in one transaction. A failure changes nothing that is visible. */
-export async function indexMarketplace(registry: Registry, request: IndexRequest, run: Run): Promise<void> {
+export async function indexMarketplace(
+  registry: Registry,
+  request: IndexRequest,
+  run: Run,
+  isRenamed = false,
+): Promise<void> {
   const { db } = registry;
   const known = await findTarget(db.read, request);
   const source = sourceOf(request, known);
@@ -29,7 +34,11 @@ export async function indexMarketplace(registry: Registry, request: IndexRequest
   const reach = await openReach(registry, { id: earlier?.id, restricted }, run);
   try {
     if (request.kind === "add" || !known) {
-      await reach.watch.look(source);
+      const binding = await reach.watch.look(source);
+      // A former name still leads to the repository, and must not get it a second listing.
+      const renamed = binding && !earlier && !isRenamed && renamedSource(source, binding);
+      if (renamed && request.kind === "add")
+        return await indexMarketplace(registry, { ...request, source: renamed }, run, true);
       await readAndPublish(registry, request, { known, source, reach }, run);
     } else {
       const checked = await checkRepository(registry, known, reach, request.kind === "poll");

@@ -9,11 +9,12 @@ import { plural } from "../../format/text.ts";
 import { versionCandidates } from "../../format/version.ts";
 import type { RepositoryWatch } from "../github/repository-watch.ts";
 import { insertJob } from "../jobs/enqueue-job.ts";
+import { setBar } from "../marketplaces/bars.ts";
 import { claimName } from "../marketplaces/choose-name.ts";
 import { requireSameRow, succeededNow, type MarketplaceRow } from "../marketplaces/marketplace-row.ts";
 import { admitSubmission } from "../marketplaces/submission.ts";
 import { audit } from "../oversight/audit-log.ts";
-import { grantedTrustOf, recordProof } from "../ownership/record-proof.ts";
+import { grantedTrustOf, recordProof, withoutSubmitter } from "../ownership/record-proof.ts";
 import type { Registry } from "../registry.ts";
 import { publishEntries } from "./publish-entries.ts";
 import { saveRemoteEntries } from "./remote-entries.ts";
@@ -46,15 +47,17 @@ export function publishRun(
   const submitter = submitterOf(request, run);
   return registry.db.write(async (transaction) => {
     // Checked again, because the name may have been taken or removed while the files were read.
-    if (submitter) await admitSubmission(registry, transaction, submitter, source, name);
+    if (submitter) await admitSubmission(registry, transaction, submitter, source, { name, isProved: proof !== null });
+    // A discovery has asked already, and must lift no bar.
+    if (request.kind === "add" && !request.otherName) await setBar(transaction, source, null);
     const row = await (request.kind === "add" || !known
       ? claimName(transaction, name, source)
       : requireSameRow(transaction, known));
     const operatorTrust = (request.kind === "add" ? request.trust : null) ?? row?.operatorTrust ?? null;
     const values = {
       ...succeededNow(),
-      ...(request.kind === "add" && { restricted: request.restricted ?? false, payerId: submitter, barred: false }),
-      ...(submitter && { publisherId: submitter }),
+      ...(request.kind === "add" && { restricted: request.restricted ?? false, payerId: submitter }),
+      ...(request.kind === "add" && (submitter ? { publisherId: submitter } : row && withoutSubmitter(row))),
       jobId: run.jobId,
       name: row?.name ?? name,
       key: nameKey(name),

@@ -22,13 +22,14 @@ export async function openReach(
   trustedSince = Infinity,
 ): Promise<Reach> {
   const watch = await watchRepositories(registry, marketplace, trustedSince);
-  const ownPolicy = marketplace.restricted ? strangersPolicy(registry.sourcePolicy) : null;
+  const ownPolicy = marketplace.restricted ? strangersPolicy(registry.sourcePolicy, registry.publishHosts) : null;
   return {
     watch,
     ownPolicy,
     entryPolicy: (source, isPrivate) => ownPolicy ?? policyFor(registry.sourcePolicy, source, isPrivate),
     fetcher: createFetcher({
-      cacheFolder: registry.cacheFolder,
+      // No quota covers the shared cache, so what a stranger makes us fetch goes when the job ends.
+      cacheFolder: marketplace.restricted ? run.scratchFolder : registry.cacheFolder,
       signal: run.signal,
       onProgress: (done, total) => run.onProgress({ step: "fetching", done, total }),
       beforeFetch: watch.beforeFetch,

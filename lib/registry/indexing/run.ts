@@ -10,6 +10,8 @@ export const RETRY_AFTER_MS = 15 * 60 * 1000;
 export interface Run {
   jobId: number;
   actor: Actor;
+  /** It is deleted when the job ends. */
+  scratchFolder: string;
   signal: AbortSignal;
   onProgress(progress: Progress): void;
   /** Stores what is left of the request, for whoever takes the job next. */

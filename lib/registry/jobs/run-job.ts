@@ -1,9 +1,11 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
 import { eq } from "drizzle-orm";
 import type { JobRequest } from "../../../db/job-schema.ts";
 import { marketplaces } from "../../../db/schema.ts";
 import { isPlugportError, PlugportError } from "../../format/errors.ts";
 import type { Failure, Progress } from "../../format/reports.ts";
-import { RateLimited } from "../../sources/github/client.ts";
+import { Postponed } from "../../sources/github/client.ts";
 import { ITSELF } from "../access.ts";
 import { runDiscovery } from "../github/discover.ts";
 import { addEarlierVersions } from "../history/add-earlier-versions.ts";
@@ -20,6 +22,7 @@ const MOST_DEATHS = 3;
 /** Runs a claimed job to its end. If `stopping` fires first, the job goes back to the queue. */
 export async function runJob(registry: Registry, job: ClaimedJob, stopping: AbortSignal): Promise<void> {
   const { db } = registry;
+  const scratchFolder = join(registry.cacheFolder, `job-${job.id}`);
   const lease = new AbortController();
   const signal = AbortSignal.any([stopping, lease.signal]);
   let progress: Progress = { step: "fetching", done: 0, total: 0 };
@@ -43,6 +46,7 @@ export async function runJob(registry: Registry, job: ClaimedJob, stopping: Abor
     await perform(registry, job.request, {
       jobId: job.id,
       actor: { userId: job.actorId, name: job.actor ?? ITSELF.name },
+      scratchFolder,
       signal,
       onProgress: (next) => void (progress = next),
       keep: (transaction, request) => updateJob(transaction, job, { request }),
@@ -50,7 +54,7 @@ export async function runJob(registry: Registry, job: ClaimedJob, stopping: Abor
         updateJob(transaction, job, { status: "succeeded", report, progress: null, until: Date.now() }),
     });
   } catch (error) {
-    const until = error instanceof RateLimited && job.request.kind === "discover" ? error.until : 0;
+    const until = error instanceof Postponed && job.request.kind === "discover" ? error.until : 0;
     const settled =
       stopping.aborted || until > 0
         ? db.write((transaction) => updateJob(transaction, job, { status: "queued", progress: null, until }))
@@ -60,6 +64,7 @@ export async function runJob(registry: Registry, job: ClaimedJob, stopping: Abor
     });
   } finally {
     clearInterval(heartbeat);
+    await rm(scratchFolder, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 

@@ -3,7 +3,7 @@ import { marketplaces } from "../../../db/schema.ts";
 import type { Trust } from "../../format/model.ts";
 import type { Audience } from "../../format/reports.ts";
 import { audit } from "../oversight/audit-log.ts";
-import { grantedTrustOf } from "../ownership/record-proof.ts";
+import { grantedTrustOf, withoutSubmitter } from "../ownership/record-proof.ts";
 import type { Context } from "../registry.ts";
 import { requireManagedRow } from "./marketplace-row.ts";
 
@@ -19,7 +19,12 @@ export function changeMarketplace(
     const { trust: operatorTrust = row.operatorTrust, audience = row.audience } = change;
     await transaction
       .update(marketplaces)
-      .set({ operatorTrust, audience, grantedTrust: grantedTrustOf({ ...row, operatorTrust }) })
+      .set({
+        operatorTrust,
+        audience,
+        grantedTrust: grantedTrustOf({ ...row, operatorTrust }),
+        ...((operatorTrust ?? "community") !== "community" && withoutSubmitter(row)),
+      })
       .where(eq(marketplaces.id, row.id));
     if (operatorTrust !== row.operatorTrust)
       await audit(transaction, viewer, "marketplace.trust", row.name, operatorTrust ?? "by proof");

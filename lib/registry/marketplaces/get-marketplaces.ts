@@ -1,6 +1,7 @@
 import { and, count, eq, sql, type SQL } from "drizzle-orm";
 import { jobs } from "../../../db/job-schema.ts";
 import { marketplaces, repositories } from "../../../db/schema.ts";
+import { nameKey } from "../../format/identity.ts";
 import { TRUST_LEVELS } from "../../format/model.ts";
 import type { EntryReport, IndexReport, Marketplace } from "../../format/reports.ts";
 import { formatSource, isOnDisk } from "../../format/source.ts";
@@ -20,6 +21,12 @@ export async function listMarketplaces(context: Context, isOwn = false): Promise
   return (await selectMarketplaces(context, chosen)).toSorted((a, b) => rank(b) - rank(a));
 }
 
+export async function getListing(context: Context, name: string): Promise<Marketplace> {
+  const [marketplace] = await selectMarketplaces(context, eq(marketplaces.key, nameKey(name)));
+  if (marketplace) return marketplace;
+  throw marketplaceNotFound(name);
+}
+
 /** With the report of its last successful run. */
 export async function getMarketplace(
   context: Context,
@@ -27,8 +34,7 @@ export async function getMarketplace(
 ): Promise<Marketplace & { managed: boolean; report: IndexReport | null }> {
   const { read } = context.registry.db;
   const row = await requireVisibleRow(context, read, name);
-  const [marketplace] = await selectMarketplaces(context, eq(marketplaces.id, row.id));
-  if (!marketplace) throw marketplaceNotFound(name);
+  const marketplace = await getListing(context, name);
   const [job] = await read.select({ report: jobs.report }).from(jobs).where(eq(jobs.id, row.jobId));
   const managed = authorityOver(context.viewer, row) !== null;
   return { ...marketplace, managed, report: job?.report ? reportFor(context, job.report, row) : null };

@@ -5,7 +5,7 @@ import { marketplaces, type Authority } from "../../../db/schema.ts";
 import type { TokenScope } from "../../format/accounts.ts";
 import { PlugportError } from "../../format/errors.ts";
 import { nameKey } from "../../format/identity.ts";
-import { formatSource, sourceOrigin, type Source } from "../../format/source.ts";
+import { formatSource, isOnDisk, sourceOrigin, type Source } from "../../format/source.ts";
 import { quote } from "../../format/text.ts";
 import { requireAuthority, requireReader, requireScope, seesPrivate } from "../access.ts";
 import type { Context } from "../registry.ts";
@@ -84,13 +84,19 @@ export async function findTarget(connection: Connection, request: IndexRequest):
 
 /** Those whose names belong to any folder of this source's repository, removed ones too. */
 export async function rowsFrom(connection: Connection, source: Source): Promise<MarketplaceRow[]> {
-  if (source.kind !== "git") return [];
+  if (source.kind !== "git" || isOnDisk(source)) return [];
   return await connection.select().from(marketplaces).where(isInRepository(source.url));
 }
 
+/** How the origins of all its folders begin, in lower case. It ends in `#`. */
+export function repositoryOrigin(url: string): string {
+  return sourceOrigin({ kind: "git", url, ref: null, folder: "", login: null }).toLowerCase();
+}
+
+/** A range, so that the index serves it. */
 export function isInRepository(url: string): SQL {
-  const start = sourceOrigin({ kind: "git", url, ref: null, folder: "", login: null }).toLowerCase();
-  return sql`lower(substr(${marketplaces.origin}, 1, ${start.length})) = ${start}`;
+  const [origin, start] = [sql`lower(${marketplaces.origin})`, repositoryOrigin(url)];
+  return sql`(${origin} >= ${start} and ${origin} < ${`${start.slice(0, -1)}$`})`;
 }
 
 export function succeededNow(): Pick<MarketplaceRow, "lastAttemptAt" | "lastSuccessAt" | "error"> {

@@ -6,6 +6,7 @@ import { endAlias } from "../indexing/former-names.ts";
 import { audit } from "../oversight/audit-log.ts";
 import { UNCLAIMED } from "../ownership/record-proof.ts";
 import type { Context } from "../registry.ts";
+import { setBar } from "./bars.ts";
 import { findRow, marketplaceNotFound, requireManagedRow } from "./marketplace-row.ts";
 
 export interface Removal {
@@ -18,10 +19,11 @@ export async function removeMarketplace(context: Context, name: string, freeName
   const { registry, viewer } = context;
   requireScope(viewer, freeName ? "admin" : "publish");
   return registry.db.write(async (transaction) => {
-    const row = freeName
-      ? await findRow(transaction, name)
-      : (await requireManagedRow(context, transaction, name, "publish")).row;
+    const { row, authority } = freeName
+      ? { row: await findRow(transaction, name), authority: "operator" as const }
+      : await requireManagedRow(context, transaction, name, "publish");
     if (!row) throw marketplaceNotFound(name);
+    if (!row.removed) await setBar(transaction, row.source, authority);
     const source = row.source.kind === "git" ? { ...row.source, login: null } : row.source;
     await transaction
       .update(marketplaces)
@@ -30,7 +32,6 @@ export async function removeMarketplace(context: Context, name: string, freeName
         removed: true,
         audience: null,
         source,
-        barred: viewer.role === "operator" && row.publisherId !== (viewer.userId ?? ""),
         ...(freeName && { origin: null, payerId: null }),
       })
       .where(eq(marketplaces.id, row.id));

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
@@ -7,15 +7,19 @@ import { contents } from "../../../db/schema.ts";
 import { publishing, storedIn, userOf } from "../../testing/accounts.ts";
 import { serveForge, serveGit } from "../../testing/loopback.ts";
 import { outcomesOf, startRegistry } from "../../testing/registry.ts";
-import { createRepository, MANIFEST, marketplaceOf, pointersTo } from "../../testing/repository.ts";
+import { createRepository, MANIFEST, MARKETPLACE, marketplaceOf, pointersTo } from "../../testing/repository.ts";
 import { scratch } from "../../testing/scratch.ts";
 import { imitates, imitatesVendor } from "./look-alike.ts";
 
 const named = (name: string, files = {}) => createRepository(marketplaceOf({ q: files }, { name })).path;
 
 test("a publisher may add only a branch or tag of a public https repository, and grants no trust", async () => {
-  const registry = await startRegistry({ names: { "inside.example": ["10.0.0.5"] } });
-  const [{ call }, forge] = [await userOf(registry, "a"), await serveForge()];
+  const forge = await serveForge();
+  const registry = await startRegistry({
+    names: { "inside.example": ["10.0.0.5"] },
+    env: { PLUGPORT_ALLOW_HOSTS: forge.address },
+  });
+  const { call } = await userOf(registry, "a");
   const [folder, before] = [named("x"), await storedIn(registry)];
   for (const source of [
     folder,
@@ -36,7 +40,11 @@ test("a publisher may add only a branch or tag of a public https repository, and
 
 test("neither a publisher's source nor its entries get the server's logins, or follow a redirect inwards", async () => {
   const [forge, inner] = [await serveForge(), await serveGit(named("inner"))];
-  const env = { PLUGPORT_ALLOW_HOSTS: forge.address, PLUGPORT_PRIVATE_OWNERS: `${forge.address}/corp` };
+  const env = {
+    PLUGPORT_PUBLISH_HOSTS: forge.address,
+    PLUGPORT_ALLOW_HOSTS: inner.address,
+    PLUGPORT_PRIVATE_OWNERS: `${forge.address}/corp`,
+  };
   const registry = await startRegistry({ env });
   vi.stubEnv("HOME", scratch());
   writeFileSync(join(process.env.HOME ?? "", ".netrc"), "machine 127.0.0.1 login ci password s3cret\n");
@@ -70,9 +78,10 @@ test("a dry run reports each fault with its place and fix, and lists and stores 
   expect([(await get("/marketplaces/other")).status, (await registry.db.read.select().from(contents)).length]).toEqual([
     404, 1,
   ]);
+  await vi.waitFor(() => expect(readdirSync(registry.cacheFolder)).toEqual([]));
 });
 
-test("a stranger cannot list a repository again on another branch, nor bring back what the operator removed", async () => {
+test("a stranger cannot list a repository again, nor bring back what its owner or the operator removed", async () => {
   const registry = await publishing();
   const { owner, operator, source, repository } = registry;
   const stranger = await userOf(registry, "stranger");
@@ -84,14 +93,33 @@ test("a stranger cannot list a repository again on another branch, nor bring bac
     "already-listed",
   ]);
   await owner.call("DELETE", "/marketplaces/acme");
-  expect(await owner.run("/marketplaces", { source })).toMatchObject({ error: null });
-  await operator("DELETE", "/marketplaces/acme");
-  expect([await add(owner, source), await add(stranger, `git-subdir+${source}@main:plugins`)]).toEqual([
-    "forbidden",
-    "forbidden",
+  const refusal = async ({ run }: typeof owner, text = source) =>
+    (await run("/marketplaces", { source: text })).error?.message;
+  expect(await refusal(owner)).toBeUndefined();
+
+  await registry.prove(owner);
+  await owner.call("DELETE", "/marketplaces/acme");
+  expect([await refusal(stranger), await refusal(owner)]).toEqual([expect.stringContaining("takes proof"), undefined]);
+  await operator("DELETE", "/marketplaces/acme?freeName=true");
+  const barred = expect.stringContaining("The operator has removed");
+  expect([await refusal(owner), await refusal(stranger, `git-subdir+${source}@main:${MARKETPLACE}`)]).toEqual([
+    barred,
+    barred,
   ]);
   expect(await registry.add(source)).toMatchObject({ error: null });
 });
+
+test.each(["adding", "trusting"])(
+  "by %s it, the operator takes a listing from a submitter who has proved nothing",
+  async (way) => {
+    const { owner, operator, add, source } = await publishing();
+    await (way === "adding" ? add(source) : operator("PATCH", "/marketplaces/acme", { trust: "official" }));
+    expect([
+      (await owner.call("POST", "/marketplaces", { source: `${source}@main` })).status,
+      (await owner.call("DELETE", "/marketplaces/acme")).status,
+    ]).toEqual([409, 403]);
+  },
+);
 
 test("a taken name does not tell a publisher of a path on the server", async () => {
   const { owner, add, source } = await publishing();

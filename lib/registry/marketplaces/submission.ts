@@ -8,12 +8,14 @@ import { formatSource, githubHttpsUrl, isCommitId, sourceOrigin, type Source } f
 import { plural } from "../../format/text.ts";
 import { allowedAddresses, locationOf, strangersPolicy } from "../../sources/policy/source-policy.ts";
 import { forbidden } from "../access.ts";
+import { proofHint } from "../ownership/find-proof.ts";
 import type { Registry } from "../registry.ts";
+import { barOn } from "./bars.ts";
 import { rowsFrom } from "./marketplace-row.ts";
 
 const PUBLIC_HINT = "Give the https address of a public repository.";
 
-export async function requirePublicSource({ sourcePolicy }: Registry, source: Source): Promise<void> {
+export async function requirePublicSource({ sourcePolicy, publishHosts }: Registry, source: Source): Promise<void> {
   const location = source.kind === "git" && /^https?:/.test(source.url) ? locationOf(source.url) : null;
   if (!location || source.kind !== "git") {
     const overHttps = source.kind === "git" && githubHttpsUrl(source.url);
@@ -29,23 +31,29 @@ export async function requirePublicSource({ sourcePolicy }: Registry, source: So
       "Only the operator may list a marketplace at a commit or a pull request.",
       "Name a branch or a tag.",
     );
-  await allowedAddresses(strangersPolicy(sourcePolicy), location).catch((error: unknown) => {
+  await allowedAddresses(strangersPolicy(sourcePolicy, publishHosts), location).catch((error: unknown) => {
     // A name that does not resolve is for the fetch to report.
     if (errorCode(error) === "source-forbidden")
       throw forbidden("Only the operator may add a private or plain-http host.", PUBLIC_HINT);
   });
 }
 
-/** Until the source has been fetched in the open, `name` is null, and nothing is said of a private listing. */
+/** Until the source has been `fetched` in the open, nothing is said of a private or removed listing. */
 export async function admitSubmission(
   { quotas }: Registry,
   connection: Connection,
   userId: string,
   source: Source,
-  name: string | null,
+  fetched: { name: string; isProved: boolean } | null,
 ): Promise<void> {
-  const rows = (await rowsFrom(connection, source)).filter((row) => name !== null || !row.private);
-  if (rows.some(({ barred }) => barred))
+  const rows = (await rowsFrom(connection, source)).filter((row) => fetched || !row.private);
+  const bar = fetched && (await barOn(connection, source));
+  if (bar === "owner" && !fetched?.isProved && source.kind === "git")
+    throw forbidden(
+      `Its owner has removed ${formatSource(source)}, so adding it takes proof of control.`,
+      proofHint(userId, source),
+    );
+  if (bar === "operator")
     throw forbidden(
       `The operator has removed ${formatSource(source)} from this registry.`,
       "Only the operator can add it again.",
@@ -58,7 +66,11 @@ export async function admitSubmission(
       `${formatSource(source)} is already listed, as ${other.name}.`,
       `If it is yours, take it over at /dashboard/${other.name}, or with \`plugport marketplace verify ${other.name}\`.`,
     );
-  if (same.some((row) => [row.payerId, row.publisherId].includes(userId) && row.key === nameKey(name ?? row.name)))
+  if (
+    same.some(
+      (row) => [row.payerId, row.publisherId].includes(userId) && row.key === nameKey(fetched?.name ?? row.name),
+    )
+  )
     return;
   const [held] = await connection.select({ count: count() }).from(marketplaces).where(eq(marketplaces.payerId, userId));
   if ((held?.count ?? 0) >= quotas.marketplaces)

@@ -28,6 +28,10 @@ export function proofCode(userId: string, source: GitSource): string {
   return `plugport-${sha256(`${userId} ${upstreamKey(source).replace(/\.git$/, "")}`).slice(0, 32)}`;
 }
 
+export function proofHint(userId: string, source: GitSource): string {
+  return `Push a file ${PROOF_FILE} with the line ${proofCode(userId, source)} to the default branch, then try again.`;
+}
+
 /** Reads the default branch, whatever ref is listed: strangers can make other refs, such as a pull request's. */
 export async function proofByCode(upstream: Upstream, code: string, provedAt?: string): Promise<Finding> {
   const { id: commit } = await upstream.resolve(null);
@@ -46,7 +50,7 @@ export async function proofByCode(upstream: Upstream, code: string, provedAt?: s
   }
 }
 
-/** Null if the repository is not on GitHub, or the user has no login there. `binding` is the repository that is meant. */
+/** Null if the repository is not on GitHub, or the user has no usable login there. `binding` is the repository that is meant. */
 export async function proofByPush(
   registry: Registry,
   userId: string,
@@ -57,17 +61,16 @@ export async function proofByPush(
   if (!key || !registry.github.signIn) return null;
   const login = await gitHubLoginOf(registry.db.read, userId);
   if (!login) return null;
-  const lost = { why: "GitHub no longer accepts the sign-in" };
   const { api } = await authOf(registry);
   const token = await api.getAccessToken({ body: { accountId: login.id, userId } }).catch(() => null);
-  if (!token) return lost;
+  if (!token) return null;
   try {
     const answer = await lookAtRepository(gitHubOf(registry), key, { token: token.accessToken });
     const isMeant = answer && answer !== "unchanged" && answer.facts.id === (binding?.seen.id ?? answer.facts.id);
     if (isMeant && answer.mayPush) return { by: "github", checkedAt: new Date().toISOString() };
     return { why: `GitHub shows no permission to push to ${key}` };
   } catch (error) {
-    if (errorCode(error) === "github-refused") return lost;
+    if (errorCode(error) === "github-refused") return { why: "GitHub no longer accepts the sign-in" };
     throw error;
   }
 }

@@ -19,6 +19,11 @@ export function grantedTrustOf({ operatorTrust, proof }: Pick<MarketplaceRow, "o
   return operatorTrust ?? (proof ? "verified" : "community");
 }
 
+/** What the operator stands behind must not stay in the hands of someone who has proved nothing. */
+export function withoutSubmitter({ proof }: MarketplaceRow): Partial<MarketplaceRow> {
+  return proof ? {} : { publisherId: null, webhookSalt: null };
+}
+
 /** Whoever proves control manages the listing from then on. */
 export async function recordProof(
   transaction: Connection,

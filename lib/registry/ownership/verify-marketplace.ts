@@ -17,7 +17,7 @@ import {
   type MarketplaceRow,
 } from "../marketplaces/marketplace-row.ts";
 import type { Context, Registry, Viewer } from "../registry.ts";
-import { gitHubLoginOf, isProvable, PROOF_FILE, proofByCode, proofByPush, proofCode } from "./find-proof.ts";
+import { gitHubLoginOf, isProvable, PROOF_FILE, proofByCode, proofByPush, proofCode, proofHint } from "./find-proof.ts";
 import { recordProof } from "./record-proof.ts";
 
 export interface ProofWays {
@@ -81,7 +81,7 @@ export async function findProof(
   return new PlugportError(
     "not-proved",
     `Control is not proved: ${whys.filter(Boolean).join(", and ")}.`,
-    `Push a file ${PROOF_FILE} with the line ${code} to the default branch, then try again.`,
+    proofHint(userId, source),
   );
 }
 

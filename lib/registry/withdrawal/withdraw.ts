@@ -11,11 +11,10 @@ import { getPlugin } from "../plugins/get-plugin.ts";
 import { getSpec, type PluginName } from "../plugins/get-spec.ts";
 import { selectReleases } from "../plugins/select-releases.ts";
 import type { Context } from "../registry.ts";
+import { requireRank } from "./authority.ts";
 
 export type ReleaseWithdrawal = "yank" | "revoke";
 export type PluginWithdrawal = "deprecate" | "delist";
-
-const RANKS: Record<Authority, number> = { submitter: 0, owner: 1, operator: 2 };
 
 /** A rename copies releases from one name to another, and all the copies are withdrawn together. */
 export async function withdrawRelease(
@@ -26,6 +25,12 @@ export async function withdrawRelease(
 ): Promise<InstallSpec> {
   await context.registry.db.write(async (transaction) => {
     const { row, authority } = await requireManagedRow(context, transaction, plugin.marketplace, "withdraw");
+    // Anyone can submit someone else's repository, and a revocation stops what people already run.
+    if (how === "revoke" && authority === "submitter")
+      throw forbidden(
+        "Only a verified owner or the operator can revoke.",
+        `Yank it, or prove control with \`plugport marketplace verify ${row.name}\`.`,
+      );
     const { id, digest } = await getSpec(context, plugin, version);
     const inMarketplace = eq(plugins.marketplaceId, row.id);
     const isMeant = how === "yank" ? eq(releases.version, version) : eq(contents.digest, digest);
@@ -104,10 +109,4 @@ async function setRevocation(
     await transaction
       .insert(revocations)
       .values(pluginIds.map((pluginId) => ({ ...withdrawal, digest, pluginId, at })));
-}
-
-function requireRank(authority: Authority, earlier: Withdrawal | null): void {
-  if (!earlier || RANKS[authority] >= RANKS[earlier.authority]) return;
-  const who = earlier.authority === "operator" ? "The operator" : "A verified owner";
-  throw forbidden(`${who} withdrew it, and you cannot change that.`, "Ask the operator.");
 }

@@ -76,7 +76,8 @@ test.each(["yank", "revoke"])("a %s under the new name covers the release under 
 });
 
 test("a publisher revokes only their own copy, and the operator every copy, later ones too", async () => {
-  const { owner, operator, anonymous, add, get } = await publishing();
+  const { owner, operator, anonymous, add, get, prove } = await publishing();
+  await prove(owner);
   const copy = (name: string) => add(createRepository(marketplaceOf({ p: {} }, { name })).path);
   await copy("other");
   const { archive, digest } = await get(`${P}/spec`);
@@ -107,13 +108,25 @@ test("an owner can undo what a submitter did, and neither can undo the operator'
   const registry = await publishing();
   const { owner: submitter, operator, prove } = registry;
   const body = { version: "1.0.0", reason: "Spite" };
-  await submitter.call("POST", `${P}/revoke`, body);
+  expect([
+    (await submitter.call("POST", `${P}/revoke`, body)).status,
+    (await submitter.call("POST", `${P}/yank`, body)).status,
+  ]).toEqual([403, 200]);
   const real = await userOf(registry, "real");
   await prove(real);
   const undo = async () => (await real.call("DELETE", `${P}/revoke?version=1.0.0`)).status;
-  expect(await undo()).toBe(200);
+  expect((await real.call("DELETE", `${P}/yank?version=1.0.0`)).body.status).toBe("active");
   await operator("POST", `${P}/revoke`, body);
   expect([(await real.call("POST", `${P}/revoke`, body)).status, await undo()]).toEqual([403, 403]);
+});
+
+test("merging a plugin into one that the operator delisted does not weaken that", async () => {
+  const { owner, operator, repository, sync } = await publishing({ p: {}, q: {} });
+  await operator("POST", `${P}/delist`, { reason: "Spam" });
+  await owner.call("POST", "/plugins/acme/q/delist", { reason: "Mine" });
+  repository.commit(listing("1.0.0", "p", { renames: { q: "p" } }));
+  await sync();
+  expect((await owner.call("DELETE", `${P}/delist`)).status).toBe(403);
 });
 
 test("a deprecation is in the spec, and a delisting outlasts a sync", async () => {

@@ -84,7 +84,7 @@ export async function planRoutes(
   }
   if (routes[0]) return [routes[0], routes[1]];
   const location = locationOf(source.url) ?? { protocol: "", hostname: source.url, port: 0 };
-  throw forbiddenHost(location, "it is not reached over https");
+  throw forbiddenHost(policy, location, "it is not reached over https");
 }
 
 /** ssh to the host of an owner that the operator named. */

@@ -22,16 +22,18 @@ export interface GitHubClient {
   ) => Promise<T | null | "unchanged">;
   /** Whether half of the rate limit is left, which is kept for the checks that cannot wait. */
   hasSpareCalls: () => boolean;
+  requireSpareCalls: () => void;
 }
 
-/** GitHub is there, and will answer again at `until`. */
-export class RateLimited extends PlugportError {
-  constructor(readonly until: number) {
-    super(
-      "github-rate-limited",
-      `GitHub's API takes no more calls until ${new Date(until).toISOString().slice(11, 19)} UTC.`,
-      "It is tried again by itself. The operator can raise the limit with PLUGPORT_GITHUB_TOKEN.",
-    );
+/** It is worth asking again at `until`. */
+export class Postponed extends PlugportError {
+  constructor(
+    code: string,
+    message: string,
+    hint: string,
+    readonly until: number,
+  ) {
+    super(code, message, hint);
   }
 }
 
@@ -42,13 +44,14 @@ const NOT_THERE = new Set([404, 409, 410, 451]);
 
 export function createGitHubClient({ apiUrl, token: ownToken }: GitHubSettings): GitHubClient {
   const limitedUntil: Record<Resource, number> = { core: 0, search: 0 };
-  let outage: { until: number; error: PlugportError } | undefined;
+  let outage: Postponed | undefined;
+  let hasWarned = false;
   let sparedUntil = 0;
 
   const call: GitHubClient["call"] = async (request, { resource = "core", token } = {}) => {
     if (apiUrl === null) throw absent("it is switched off");
-    if (outage && outage.until > Date.now()) throw outage.error;
-    if (!token && limitedUntil[resource] > Date.now()) throw new RateLimited(limitedUntil[resource]);
+    if (outage && outage.until > Date.now()) throw outage;
+    if (!token && limitedUntil[resource] > Date.now()) throw rateLimited(limitedUntil[resource]);
     // Loaded on demand, since it is large.
     const octokit = (await import("./connect.ts")).connect(apiUrl, token ?? ownToken, (headers) => {
       const [left, limit, reset] = ["remaining", "limit", "reset"].map((name) => headers.get(`x-ratelimit-${name}`));
@@ -65,13 +68,22 @@ export function createGitHubClient({ apiUrl, token: ownToken }: GitHubSettings):
       if (NOT_THERE.has(status)) return null;
       const until = limitEnd(status, response);
       if (until !== null && !token) limitedUntil[resource] = until;
-      if (until !== null) throw new RateLimited(until);
+      if (until !== null) throw rateLimited(until);
+      if (status === 401 && !token && !hasWarned)
+        console.error("GitHub refuses PLUGPORT_GITHUB_TOKEN, so no repository is checked.");
+      hasWarned ||= status === 401 && !token;
       if (status >= 400 && status < 500) throw refused(status, response, token === undefined);
-      outage = { until: Date.now() + OUTAGE_MS, error: absent(status ? `it answered ${status}` : errorMessage(error)) };
-      throw outage.error;
+      outage = absent(status ? `it answered ${status}` : errorMessage(error));
+      throw outage;
     }
   };
-  return { call, hasSpareCalls: () => apiUrl !== null && sparedUntil < Date.now() };
+  return {
+    call,
+    hasSpareCalls: () => apiUrl !== null && sparedUntil < Date.now(),
+    requireSpareCalls() {
+      if (sparedUntil > Date.now()) throw rateLimited(sparedUntil);
+    },
+  };
 }
 
 /** In the order that GitHub asks for. Null if the answer is not about a rate limit. */
@@ -88,9 +100,18 @@ function messageOf(response: JsonNode): string {
   return response.get("data").get("message").text ?? "";
 }
 
-function absent(why: string): PlugportError {
+function rateLimited(until: number): Postponed {
+  return new Postponed(
+    "github-rate-limited",
+    `GitHub's API takes no more calls until ${new Date(until).toISOString().slice(11, 19)} UTC.`,
+    "It is tried again by itself. The operator can raise the limit with PLUGPORT_GITHUB_TOKEN.",
+    until,
+  );
+}
+
+function absent(why: string): Postponed {
   const hint = "Try again, or check PLUGPORT_GITHUB_API_URL.";
-  return new PlugportError("github-absent", `GitHub's API cannot be reached: ${why}.`, hint);
+  return new Postponed("github-absent", `GitHub's API cannot be reached: ${why}.`, hint, Date.now() + OUTAGE_MS);
 }
 
 function refused(status: number, response: JsonNode, isOwnToken: boolean): PlugportError {

@@ -1,6 +1,6 @@
 // One step of a discovery is one or a few calls, and gives the steps that follow from it.
 import { posix } from "node:path";
-import { PlugportError } from "../../format/errors.ts";
+import { errorCode, PlugportError } from "../../format/errors.ts";
 import { MARKETPLACE_FILES } from "../../format/marketplace/locations.ts";
 import type { DiscoveryStep } from "../../format/reports.ts";
 import { quote } from "../../format/text.ts";
@@ -26,9 +26,14 @@ export function searchSteps(words: string): DiscoveryStep[] {
   return files.map((file) => ({ file, words, sizes: [0, LARGEST_INDEXED], page: 1 }));
 }
 
-export function takeStep(client: GitHubClient, step: DiscoveryStep): Promise<StepResult> {
+export async function takeStep(client: GitHubClient, step: DiscoveryStep): Promise<StepResult> {
+  if ("file" in step) return searchCode(client, step);
+  client.requireSpareCalls();
   if ("owner" in step) return listRepositories(client, step);
-  return "repository" in step ? lookForFile(client, step.repository) : searchCode(client, step);
+  // One repository that is closed to the token stops no other.
+  return lookForFile(client, step.repository).catch((error: unknown) =>
+    errorCode(error) === "github-refused" ? { ...NOTHING, unreachable: 1 } : Promise.reject(error),
+  );
 }
 
 async function listRepositories(

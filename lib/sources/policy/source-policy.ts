@@ -37,8 +37,8 @@ export function policyFor(base: SourcePolicy, marketplace: Source, isPrivate: bo
 }
 
 /** For a publisher's marketplace and its entries alike: no credentials, and no host of its own choosing. */
-export function strangersPolicy(base: SourcePolicy): SourcePolicy {
-  return { ...base, owners: [], isStrangers: true };
+export function strangersPolicy(base: SourcePolicy, hosts: string[]): SourcePolicy {
+  return { ...base, hosts, owners: [], isStrangers: true };
 }
 
 /** As `host/owner`. With no folder above the repository, that would be everyone on the host, so it is the repository. */
@@ -71,18 +71,22 @@ export function mayLogIn({ owners }: SourcePolicy, source: RemoteSource): boolea
 export async function allowedAddresses(policy: SourcePolicy, endpoint: Endpoint): Promise<string[]> {
   const name = endpoint.hostname.replace(/^\[|\]$/g, "");
   const isNamed = isNamedHost(policy, endpoint);
-  if (!isNamed && endpoint.protocol !== "https:") throw forbiddenHost(endpoint, "it is not reached over https");
+  if (!isNamed && endpoint.protocol !== "https:") throw forbiddenHost(policy, endpoint, "it is not reached over https");
   const addresses = ipaddr.isValid(name) ? [name] : await policy.lookup(name);
-  if (!isNamed && !addresses.every(isPublic)) throw forbiddenHost(endpoint, "it is not a public address");
+  if (!isNamed && !addresses.every(isPublic)) throw forbiddenHost(policy, endpoint, "it is not a public address");
   return addresses;
 }
 
-export function forbiddenHost({ protocol, hostname, port }: Endpoint, reason: string): PlugportError {
+export function forbiddenHost(
+  policy: SourcePolicy | null,
+  { protocol, hostname, port }: Endpoint,
+  reason: string,
+): PlugportError {
   const host = DEFAULT_PORTS[protocol] === port ? hostname : `${hostname}:${port}`;
   return new PlugportError(
     "source-forbidden",
     `An entry may not reach ${quote(host)}: ${reason}.`,
-    "Point it to a public https address, or ask the operator to add the host to PLUGPORT_ALLOW_HOSTS.",
+    `Point it to a public https address, or ask the operator to add the host to PLUGPORT_${policy?.isStrangers ? "PUBLISH" : "ALLOW"}_HOSTS.`,
   );
 }
 
