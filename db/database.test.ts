@@ -1,9 +1,13 @@
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import Sqlite from "better-sqlite3";
+import { drizzle } from "drizzle-orm/better-sqlite3";
+import { migrate } from "drizzle-orm/better-sqlite3/migrator";
 import { expect, onTestFinished, test } from "vitest";
 import { scratch } from "../lib/testing/scratch.ts";
 import { openDatabase, type Connection } from "./database.ts";
-import { blobs } from "./schema.ts";
+import { bars, blobs, marketplaces } from "./schema.ts";
 
 function open(file = join(scratch(), "registry.db")) {
   const db = openDatabase(file, "db/migrations");
@@ -36,4 +40,31 @@ test("writers on one file take turns, without stopping the process that waits", 
   };
   await Promise.all([first, second, first, second, first].map(({ db }) => db.write(append)));
   expect(await count(first.db.read)).toBe(5);
+});
+
+test("a database from before accounts keeps its trust levels and removals", async () => {
+  const [earlier, file] = [scratch(), join(scratch(), "registry.db")];
+  cpSync("db/migrations", earlier, { recursive: true });
+  const journal = JSON.parse(readFileSync(join(earlier, "meta/_journal.json"), "utf8"));
+  writeFileSync(
+    join(earlier, "meta/_journal.json"),
+    JSON.stringify({ ...journal, entries: journal.entries.slice(0, 3) }),
+  );
+  const sqlite = new Sqlite(file);
+  migrate(drizzle(sqlite), { migrationsFolder: earlier });
+  const add =
+    sqlite.prepare(`insert into marketplaces (name, key, origin, removed, private, granted_trust, reader_revision,
+    job_id, last_attempt_at, last_success_at, source, description) values (@name, @name, @origin, @removed, 0, @trust, 1, 1, '', '', '{}', '')`);
+  add.run({ name: "a", origin: "builtin:", removed: 0, trust: "official" });
+  add.run({ name: "b", origin: "https://forge.example/B/b#plugins", removed: 1, trust: "community" });
+  sqlite.close();
+  const { db } = open(file);
+  expect(await db.read.select().from(marketplaces)).toMatchObject([
+    { operatorTrust: "official" },
+    { operatorTrust: null },
+  ]);
+  expect(await db.read.select().from(bars)).toEqual([
+    { repository: "https://forge.example/b/b#", authority: "operator" },
+  ]);
+  expect([open(file).db.secret, open().db.secret === db.secret]).toEqual([db.secret, false]);
 });

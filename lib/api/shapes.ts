@@ -96,6 +96,7 @@ export const standing: z.ZodType<Standing> = installSpec
   .extend({
     status: z.enum([...RELEASE_STATUSES, "unknown"]),
     trust: trust.nullable(),
+    everywhere: z.literal(true).optional().describe("Its files are revoked for every plugin."),
     lastGood: text.optional().describe("The newest release that is not withdrawn, if this one is."),
   });
 

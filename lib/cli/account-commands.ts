@@ -11,7 +11,7 @@ export function addAccountCommands(program: Command): void {
       .addHelpText("after", examplesOf(...examples));
   const withdrawal = (name: string, subject: string, description: string, ...examples: string[]): Command =>
     command(`${name} <${subject}>`, description, ...examples)
-      .option("--reason <text>", "why; everyone who has the plugin will read it")
+      .option("--reason <text>", "why; its users will read it")
       .addOption(new Option("--undo", "take it back").conflicts("reason"))
       .hook("preAction", requireOneOf("reason", "undo"))
       .action(onDemand(async () => (await import("./commands/withdraw.ts")).withdrawal(name)));

@@ -12,6 +12,7 @@ export function onDemand(
 /** Bad usage unless one of these options is given. */
 export function requireOneOf(...names: string[]): (command: Command) => void {
   return (command) => {
-    if (!names.some((name) => command.opts()[name])) command.error(`error: give --${names.join(" or --")}`);
+    if (!names.some((name) => String(command.opts()[name] ?? "").trim()))
+      command.error(`error: give --${names.join(" or --")}`);
   };
 }

@@ -172,6 +172,8 @@ export interface Standing extends Pick<InstallSpec, "id" | "release" | "digest" 
   trust: Trust | null;
   /** The newest release that is not withdrawn, if this one is. */
   lastGood?: string;
+  /** Its files are revoked for every plugin. */
+  everywhere?: true;
 }
 
 /** A plugin that a project already has, which a resolution moves only if it must. */

@@ -180,6 +180,8 @@ export interface SyncResult {
 export interface Problem extends Diagnostic {
   /** Null when it is no one plugin's. */
   plugin: string | null;
+  /** For a revocation or a breach of policy: where the plugin is. */
+  scope?: Scope;
 }
 
 export interface DoctorReport {
@@ -204,7 +206,7 @@ export interface AuditedPlugin {
 }
 
 export interface AuditReport {
-  /** False for a revoked release, a breach of policy, or a registry that could not be asked. */
+  /** False for a revoked release, a breach of policy, or a release that its registry could not speak for. */
   ok: boolean;
   plugins: AuditedPlugin[];
   problems: Problem[];

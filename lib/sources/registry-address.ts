@@ -7,6 +7,8 @@ import { storedToken } from "./stored-logins.ts";
 export interface RegistryAddress {
   url: string;
   token: string | null;
+  /** The token is one that `plugport login` kept. */
+  isLogin?: true;
 }
 
 /** Which registry to talk to, and as whom. A token goes only to the registry that it belongs to. */
@@ -22,7 +24,9 @@ export function chooseRegistry(home: string, asked: { registry?: string; token?:
     : ((localAt(DEFAULT_REGISTRY) ?? running[0])?.url ?? DEFAULT_REGISTRY);
   const url = asked.registry ? canonical(asked.registry) : usual;
   const usualToken = url === usual ? process.env.PLUGPORT_TOKEN?.trim() : undefined;
-  return { url, token: asked.token || usualToken || storedToken(home, url) || localAt(url)?.token || null };
+  const login = asked.token || usualToken ? null : storedToken(home, url);
+  if (login) return { url, token: login, isLogin: true };
+  return { url, token: asked.token || usualToken || localAt(url)?.token || null };
 }
 
 export function normalizeUrl(text: string): string {

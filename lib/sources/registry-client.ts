@@ -23,7 +23,7 @@ const SILENCE_MS = 60_000;
 const GATEWAY_FAULTS = new Set([502, 503, 504]);
 
 /** On node:http, because loading `fetch` takes longer than a whole call to a local registry. */
-export function createRegistryClient({ url, token }: RegistryAddress): RegistryClient {
+export function createRegistryClient({ url, token, isLogin }: RegistryAddress): RegistryClient {
   function lost(error: unknown): never {
     throw new PlugportError(
       "registry-unreachable",
@@ -59,6 +59,12 @@ export function createRegistryClient({ url, token }: RegistryAddress): RegistryC
     if ((response.statusCode ?? 0) < 300) return response;
     const problem = JsonNode.of(await json(response).catch(() => null), "");
     const [code, detail] = [problem.get("code").text, problem.get("detail").text];
+    if (isLogin && code === "unauthorized" && detail)
+      throw new PlugportError(
+        code,
+        detail,
+        `It is the one that you logged in with. Run \`plugport login --registry ${url}\`, or \`logout\` to go on without.`,
+      );
     if (code && detail) throw new PlugportError(code, detail, problem.get("hint").text ?? "");
     if (GATEWAY_FAULTS.has(response.statusCode ?? 0)) lost(`it answered ${response.statusCode}`);
     const { location } = response.headers;

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createHost, type Host, type HostOptions } from "../host/index.ts";
 import { registryWith, trustedHost } from "./registry.ts";
@@ -29,6 +29,12 @@ export async function cloneOf({ project }: Host, options: HostOptions = {}) {
 
 export function pull(from: Pick<Host, "project">, to: Host) {
   cpSync(from.project, to.project, { recursive: true });
+}
+
+/** Edits the project file and the lockfile, as a pull might. */
+export function replaceIn({ project }: Host, from: string, to: string) {
+  for (const file of ["plugport.json", "plugport.lock"].map((name) => join(project, name)))
+    writeFileSync(file, readFileSync(file, "utf8").replaceAll(from, to));
 }
 
 export const sharedFilesOf = ({ project }: Host) =>

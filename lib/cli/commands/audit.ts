@@ -11,7 +11,7 @@ export async function audit(flags: HostFlags): Promise<void> {
   const report = await withHost(flags, (host) => host.audit());
   if (!report.ok) process.exitCode = 1;
   const { plugins, problems } = report;
-  const byPlugin = groupBy(problems, ({ plugin }) => plugin);
+  const byPlugin = groupBy(problems, ({ plugin, scope }) => plugin && `${scope} ${plugin}`);
   const rows = table(
     plugins.map((plugin) => [
       bold(plugin.id),
@@ -22,7 +22,10 @@ export async function audit(flags: HostFlags): Promise<void> {
     ]),
   );
   present(flags, report, () => [
-    ...plugins.flatMap(({ id }, at) => [rows[at] ?? [], ...diagnosticsView(byPlugin.get(id) ?? [], "  ")]),
+    ...plugins.flatMap(({ id, scope }, at) => [
+      rows[at] ?? [],
+      ...diagnosticsView(byPlugin.get(`${scope} ${id}`) ?? [], "  "),
+    ]),
     ...diagnosticsView(byPlugin.get(null) ?? [], ""),
     `Audited ${plural(plugins.length, "plugin")}, and found ${tallyOf(problems)}.`,
   ]);

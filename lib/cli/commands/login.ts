@@ -2,6 +2,7 @@ import { text } from "node:stream/consumers";
 import type { Identity } from "../../format/accounts.ts";
 import { PlugportError } from "../../format/errors.ts";
 import { plugportHome } from "../../sources/home.ts";
+import { runningLocalRegistries } from "../../sources/local-registry.ts";
 import { chooseRegistry } from "../../sources/registry-address.ts";
 import { createRegistryClient } from "../../sources/registry-client.ts";
 import { forgetToken, storeToken } from "../../sources/stored-logins.ts";
@@ -32,9 +33,10 @@ export async function login(options: CommonOptions): Promise<void> {
     ...(chooseRegistry(home, {}).url === url
       ? []
       : [`Commands reach it with --registry, or with PLUGPORT_REGISTRY=${url}.`]),
-    ...(chooseRegistry(home, options).token === token
-      ? []
-      : [styled("yellow", "PLUGPORT_TOKEN is set, and counts first.")]),
+    ...(runningLocalRegistries(home).some((local) => local.url === url)
+      ? ["Until you log out, it counts in place of your own server's token."]
+      : []),
+    ...overriddenView(url),
   ]);
 }
 
@@ -45,6 +47,7 @@ export function logout(options: CommonOptions): void {
     forgotten
       ? `The token for ${url} is forgotten here. To end it, delete it at ${url}/account.`
       : `No token is kept for ${url}.`,
+    ...overriddenView(url),
   ]);
 }
 
@@ -56,4 +59,9 @@ export async function whoami(options: CommonOptions): Promise<void> {
 
 function identityView(url: string, { name, role, scopes }: Identity): Line {
   return ["You are ", bold(name), ` at ${url} `, dim(`(${role}; ${scopes.join(", ")})`)];
+}
+
+function overriddenView(url: string): Line[] {
+  const isSet = process.env.PLUGPORT_TOKEN?.trim() && chooseRegistry(plugportHome(), {}).url === url;
+  return isSet ? [styled("yellow", "PLUGPORT_TOKEN is set, and counts first.")] : [];
 }

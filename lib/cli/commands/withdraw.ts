@@ -2,6 +2,7 @@ import { PlugportError } from "../../format/errors.ts";
 import { parsePluginRequest } from "../../format/identity.ts";
 import type { InstallSpec } from "../../format/model.ts";
 import { quote } from "../../format/text.ts";
+import { because } from "../../format/withdrawn.ts";
 import type { RegistryClient } from "../../sources/registry-client.ts";
 import { present, type CommonOptions } from "../command.ts";
 import { openClient } from "../open-client.ts";
@@ -31,13 +32,10 @@ export function withdrawal(how: string): (typed: string, options: Options) => Pr
       : client.call<Partial<InstallSpec>>("POST", `${path}/${how}`, { version, reason: options.reason }));
     const [state, effect = ""] = OUTCOMES[how] ?? [];
     const subject = bold(`${result.id}${version ? `@${version}` : ""}`);
-    // The operator's revocation of its digest outlasts the plugin's own.
-    const still = options.undo && result.status && result.status !== "active" ? result.status : null;
-    present(options, result, () => [
-      options.undo
-        ? [subject, still ? ` is still ${still}: ${quote(result.reason)}` : ` is not ${state}.`]
-        : [subject, ` is ${state}. `, dim(effect)],
-    ]);
+    // It may be withdrawn in another way too, which this has not changed.
+    const still = result.status && result.status !== (options.undo ? "active" : state) ? result.status : null;
+    const outcome = options.undo ? [` is not ${state}.`] : [` is ${state}. `, dim(effect)];
+    present(options, result, () => [[subject, ...(still ? [` is still ${still}${because(result.reason)}`] : outcome)]]);
   };
 }
 

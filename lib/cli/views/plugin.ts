@@ -28,10 +28,7 @@ export function stateOf({
 }: InstalledPlugin): Part {
   if (overridden) return dim("overridden by the project's");
   if (refused)
-    return styled(
-      "red",
-      `${refused.code === "release-revoked" ? "revoked" : "refused by policy"}; see \`plugport audit\``,
-    );
+    return styled("red", `${refused.code === "release-revoked" ? "revoked" : "refused"}; see \`plugport audit\``);
   if (foundIn && enabled && !present)
     return styled("yellow", path ? "cannot be read; see `plugport doctor`" : "not installed yet");
   if (!present && !foundIn) return styled("yellow", `${enabled ? "enabled" : "disabled"}, but not on this machine`);

@@ -9,8 +9,10 @@ export interface Needed {
   fault: Diagnostic;
 }
 
+export type Gated = Wanted & { needed: Needed[] };
+
 /** A refused plugin stays a candidate that fails to start, so that what it guarded is not left open. */
-export function applyGate(gate: Gate, wanted: Wanted): Wanted & { needed: Needed[] } {
+export function applyGate(gate: Gate, wanted: Wanted): Gated {
   function gated(candidate: Candidate): Candidate {
     const { subject, basis } = candidate;
     const refusal = gate.refusalOf(subject);
@@ -26,7 +28,15 @@ export function applyGate(gate: Gate, wanted: Wanted): Wanted & { needed: Needed
     idle: wanted.idle.map((each) => ({ ...each, dormant: each.dormant && gated(each.dormant) })),
     needed: gate.requirements.map((requirement) => ({
       key: wanted.candidates.find(({ subject }) => requirement.isMetBy(subject))?.key ?? null,
-      fault: diagnosticOf(requirement.fault),
+      fault: diagnosticOf(requirement.faultAmong(wanted.candidates.map(({ subject }) => subject))),
     })),
   };
+}
+
+/** For safe mode, which a user chooses, and so must be no way round a policy. */
+export function onlyRequired({ candidates, needed, held }: Gated): Gated {
+  const keys = new Set(needed.map(({ key }) => key));
+  // Each stands after its dependencies.
+  for (const { key, after } of candidates.toReversed()) if (keys.has(key)) for (const each of after) keys.add(each);
+  return { candidates: candidates.filter(({ key }) => keys.has(key)), idle: [], problems: [], needed, held };
 }

@@ -1,7 +1,7 @@
 import { PlugportError } from "../../format/errors.ts";
 import type { Diagnostic, Format } from "../../format/model.ts";
 import type { Guarded } from "../../format/plugin/guarded.ts";
-import type { Subject } from "../install/policy/rules.ts";
+import type { Subject } from "../install/policy/subject.ts";
 import type { Named } from "../install/state/match-plugin.ts";
 import type { Placed } from "./adapter.ts";
 

@@ -7,6 +7,7 @@ import type { Discovered, Survey } from "../install/discovery/discovered.ts";
 import { guardedByFile } from "../install/discovery/guarded-by-file.ts";
 import { storeIdOf } from "../install/discovery/pins.ts";
 import type { Provided } from "../install/discovery/provide-kodine.ts";
+import { discoveredSubject } from "../install/policy/subject.ts";
 import type { State } from "../install/state/state.ts";
 import type { Workspace } from "../install/state/workspace.ts";
 import { packagesKey, pluginFolder } from "../install/store/layout.ts";
@@ -81,7 +82,7 @@ function candidateOf(
     title,
     key,
     format,
-    subject: { ...(isPlugportError(pin) ? null : pin), registry: undefined, id: `direct/${id}` },
+    subject: discoveredSubject(found, isPlugportError(pin) ? null : pin),
     basis: [id, options, isPlugportError(pin) ? null : pin],
     after: [],
     guarded() {

@@ -7,6 +7,7 @@ import { nameKey } from "../../format/identity.ts";
 import { guardedBy, type Guarded } from "../../format/plugin/guarded.ts";
 import { loadApproved } from "../install/consent/load-approved.ts";
 import { edgesOf, isMet } from "../install/plan/graph.ts";
+import { subjectOf } from "../install/policy/subject.ts";
 import { switchReader } from "../install/settings/switches.ts";
 import { valuesOf } from "../install/settings/values.ts";
 import { overrides, untrusted, type Entries, type Entry, type State } from "../install/state/state.ts";
@@ -83,7 +84,7 @@ function candidateOf(
     key: nameKey(id),
     version: locked?.version,
     format: releases[0]?.format ?? "claude",
-    subject: { ...releases[0], id: personal.approval?.id ?? id },
+    subject: subjectOf(personal.approval ?? entry, state.scope),
     basis: [
       state.scope,
       wanted.components,

@@ -12,6 +12,8 @@ export interface Member {
   id: string;
   format: Format;
   isRunning: boolean;
+  /** A policy requires it, so it runs last, and no other can change a call that it has passed. */
+  hasLastWord?: boolean;
   activation: Activation;
   lifetime: Lifetime;
 }
@@ -32,7 +34,8 @@ const USUAL_ORDER: Format[] = ["kodine", "claude", "superqode", "downcity"];
 
 export function register(all: Member[], { options, report }: Pick<Services, "options" | "report">): Registrations {
   const order = [...(options.order ?? []), ...USUAL_ORDER];
-  const members = all.toSorted((a, b) => order.indexOf(a.format) - order.indexOf(b.format));
+  const rank = ({ format, hasLastWord }: Member): number => order.indexOf(format) + (hasLastWord ? order.length : 0);
+  const members = all.toSorted((a, b) => rank(a) - rank(b));
   const each = <T>(part: (activation: Activation) => T[] | undefined): T[] =>
     members.flatMap(({ activation }) => part(activation) ?? []);
   const listeners = members.flatMap(({ id, activation, lifetime }) =>

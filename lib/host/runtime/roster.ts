@@ -35,7 +35,10 @@ export function createRoster(
 
   async function refresh(): Promise<boolean> {
     if (wanted && !wanted.isOutdated()) return false;
-    wanted = await findWanted(workspace, lease, services.timeouts.install);
+    wanted = await findWanted(workspace, lease, {
+      installSeconds: services.timeouts.install,
+      safeMode: services.options.safeMode,
+    });
     const { candidates, problems, held, needed } = wanted;
     // A home that cannot be written to is no reason not to run.
     await lease.hold(held).catch(() => {});
@@ -62,6 +65,7 @@ export function createRoster(
     const unread = problems.map(({ guarded = [], fault: { message, hint } }) =>
       standIn("plugport", guarded, `${message} ${hint}`),
     );
+    for (const [key, { member }] of started) member.hasLastWord = needed.some((each) => each.key === key);
     const unmet = needed.filter(({ key }) => !started.get(key ?? "")?.member.isRunning);
     for (const { fault } of unmet) reporter.report(undefined, fault);
     const blocks = unmet.map(({ fault }) => standIn("plugport", ["tools"], `${fault.message} ${fault.hint}`, "block"));

@@ -64,7 +64,7 @@ export async function startRuntime(
   let changing: Promise<unknown> = Promise.resolve();
   let closing: Promise<void> | undefined;
   async function takeIn(): Promise<boolean> {
-    const hasChanged = !closing && !options.safeMode && (await roster.refresh());
+    const hasChanged = !closing && (await roster.refresh());
     if (hasChanged) toolbox = openToolbox(registered(), services);
     const isNews = hasChanged || hasNewTools;
     hasNewTools = false;
@@ -150,7 +150,11 @@ function warnOfOptions({ options: { safeMode, outputStyle }, report }: Services,
     report(undefined, { severity: "warning", code, message, hint });
   const names = outputStyles.map(({ name }) => name);
   if (safeMode)
-    warn("safe-mode", "No plugin runs, and so no guard does.", "Start without safe mode to have them back.");
+    warn(
+      "safe-mode",
+      "No plugin runs but those that a policy requires, and so no other guard does.",
+      "Start without safe mode to have them back.",
+    );
   else if (outputStyle !== undefined && !outputStyles.some((style) => goesBy(style, outputStyle)))
     warn(
       "unknown-style",

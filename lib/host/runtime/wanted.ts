@@ -8,8 +8,7 @@ import { untrusted } from "../install/state/state.ts";
 import { filesOf, SCOPES, type Workspace } from "../install/state/workspace.ts";
 import type { Lease } from "../install/store/lease.ts";
 import { stampOf } from "../install/store/load-runnable.ts";
-import { applyGate, type Needed } from "./apply-gate.ts";
-import type { Wanted } from "./candidate.ts";
+import { applyGate, onlyRequired, type Gated } from "./apply-gate.ts";
 import { installedCandidates } from "./installed-candidates.ts";
 import { diagnosticOf } from "./reporter.ts";
 
@@ -17,8 +16,8 @@ import { diagnosticOf } from "./reporter.ts";
 export async function findWanted(
   workspace: Workspace,
   lease: Lease,
-  installSeconds: number,
-): Promise<Wanted & { needed: Needed[]; isTrusted: boolean; isOutdated: () => boolean }> {
+  { installSeconds, safeMode }: { installSeconds: number; safeMode?: boolean },
+): Promise<Gated & { isTrusted: boolean; isOutdated: () => boolean }> {
   const own = SCOPES.map((scope) => filesOf(workspace, scope)).flatMap(({ wanted, locked, personal }) => [
     wanted,
     locked,
@@ -26,9 +25,15 @@ export async function findWanted(
   ]);
   const rules = [...policyFiles(), ...Object.values(standingFiles(workspace.home))];
   const stamps = new Map([...own, ...rules].map((path) => [path, stampAt(path)]));
+  const isOutdated = (): boolean => [...stamps].some(([path, stamp]) => stampAt(path) !== stamp);
+  // Safe mode must work whatever has become of the project's files, so only the system's policy counts there.
+  const systemGate = safeMode ? openGate(workspace.home, null) : null;
+  if (systemGate?.requirements.length === 0)
+    return { candidates: [], idle: [], problems: [], held: [], needed: [], isTrusted: false, isOutdated };
   const [project, user] = [await readState(workspace, "project"), await readState(workspace, "user")];
   const isTrusted = project.trusted === true;
   const wanted = await installedCandidates(workspace, lease, project, user);
+  if (systemGate) return { ...onlyRequired(applyGate(systemGate, wanted)), isTrusted, isOutdated };
 
   const surveyed = await survey(workspace, [project, user], isTrusted);
   for (const path of surveyed.watched) stamps.set(path, stampAt(path));
@@ -54,7 +59,7 @@ export async function findWanted(
   return {
     ...applyGate(gate, wanted),
     isTrusted,
-    isOutdated: () => [...stamps].some(([path, stamp]) => stampAt(path) !== stamp),
+    isOutdated,
   };
 }
 

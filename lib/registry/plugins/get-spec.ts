@@ -8,7 +8,7 @@ import { nameKey } from "../../format/identity.ts";
 import type { InstallSpec, ReleaseStatus } from "../../format/model.ts";
 import { quote } from "../../format/text.ts";
 import { effectiveTrust } from "../../format/trust.ts";
-import { withdrawn } from "../../format/withdrawn.ts";
+import { because, withdrawn } from "../../format/withdrawn.ts";
 import { marketplaceIsVisible, releaseIsVisible, sightOf } from "../access.ts";
 import type { Context } from "../registry.ts";
 import { deprecationReason, lastGoodOf, releaseStatus, withdrawalReason } from "../withdrawal/status.ts";
@@ -79,6 +79,10 @@ const selectAll = prepared((connection) =>
     .orderBy(releases.historical, desc(releases.createdAt), desc(releases.id)),
 );
 
+const selectDelisting = prepared((connection) =>
+  selectReleases(connection, { delisting: plugins.delisting }).where(isNamedPlugin).limit(1),
+);
+
 const successors = alias(plugins, "successors");
 const selectRename = prepared((connection) =>
   connection
@@ -106,7 +110,7 @@ export async function getSpec(context: Context, plugin: PluginName, version: str
   const [row] = await statement.execute({ ...namedPlugin(context, plugin), version });
   if (!row) {
     const renamed = await renamedTo(context, plugin);
-    if (!renamed) throw noSuchRelease(plugin, version, await listReleases(context, plugin));
+    if (!renamed) throw await noSuchRelease(context, plugin, version);
     return { ...(await getSpec(context, renamed, version)), renamedFrom: [renamed.formerId] };
   }
   const { marketplace, name, grantedTrust, claimedTrust, reason, deprecated, ...release } = row;
@@ -157,17 +161,17 @@ export function pluginNotFound(id: string): PlugportError {
   );
 }
 
-function noSuchRelease(
-  { marketplace, name }: PluginName,
-  version: string | null,
-  known: ReleaseSummary[],
-): PlugportError {
-  const newest = known
-    .slice(0, 5)
-    .map((release) => release.version)
-    .join(", ");
-  const hint = `Ask for one of its releases by version. The newest: ${newest}.`;
-  return version === null
-    ? new PlugportError("plugin-delisted", `${marketplace}/${name} is no longer listed by its marketplace.`, hint)
-    : new PlugportError("version-not-found", `${marketplace}/${name} has no version ${version}.`, hint);
+async function noSuchRelease(context: Context, plugin: PluginName, version: string | null): Promise<PlugportError> {
+  const id = `${plugin.marketplace}/${plugin.name}`;
+  const good = (await listReleases(context, plugin)).filter(({ status }) => status === "active").slice(0, 5);
+  const newest = good.map((release) => release.version).join(", ");
+  const hint = newest
+    ? `Ask for one of its releases by version. The newest: ${newest}.`
+    : "All of its releases are withdrawn.";
+  if (version !== null) return new PlugportError("version-not-found", `${id} has no version ${version}.`, hint);
+  const [{ delisting } = {}] = await selectDelisting(context.registry.db.read).execute(namedPlugin(context, plugin));
+  const message = delisting
+    ? `${id} is delisted${because(delisting.reason)}`
+    : `${id} is no longer listed by its marketplace.`;
+  return new PlugportError("plugin-delisted", message, hint);
 }

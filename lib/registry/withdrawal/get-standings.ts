@@ -55,11 +55,12 @@ async function standingOf(context: Context, held: Held, plugin: PluginName): Pro
   const row =
     rows.find(({ status }) => status === "revoked") ??
     rows.find(({ release, isServed }) => isServed && release === held.release);
+  const [forAll] = row && row.status !== "revoked" ? [] : await selectEverywhere(read).execute({ digest });
+  const everywhere = forAll && true;
   if (!row) {
     const renamed = await renamedTo(context, plugin);
     if (renamed) return standingOf(context, held, renamed);
-    const [everywhere] = await selectEverywhere(read).execute({ digest });
-    return { ...held, trust: null, status: everywhere ? "revoked" : "unknown", ...everywhere };
+    return { ...held, trust: null, status: forAll ? "revoked" : "unknown", reason: forAll?.reason, everywhere };
   }
   const { status, reason, deprecated } = row;
   const others =
@@ -72,6 +73,7 @@ async function standingOf(context: Context, held: Held, plugin: PluginName): Pro
     trust: status === "revoked" ? null : effectiveTrust(row.granted, row.claimed),
     reason: reason ?? undefined,
     deprecated: deprecated ?? undefined,
+    everywhere,
     lastGood: isPlugportError(others) ? undefined : lastGoodOf(others),
   };
 }

@@ -38,7 +38,16 @@ export async function auditPlugins(workspace: Workspace): Promise<AuditReport> {
       const standing = standings.get(`${registry} ${id} ${release}`);
       const { status = "unchecked", trust = null, reason = null } = standing ?? {};
       plugins.push({ id, version, scope: state.scope, registry, status, trust, reason });
-      if (standing) problems.push(...noticesOf(standing, version).map((notice) => ({ ...notice, plugin: id })));
+      // Nobody can say that an unknown release is not revoked.
+      if (standing)
+        problems.push(
+          ...noticesOf(standing, version).map((notice) => ({
+            ...notice,
+            severity: status === "unknown" ? ("error" as const) : notice.severity,
+            plugin: id,
+            scope: state.scope,
+          })),
+        );
     }
   }
   for (const { id, scope } of discovered)

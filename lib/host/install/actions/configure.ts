@@ -1,6 +1,6 @@
 import type { Configuration, PluginDetails } from "../../types.ts";
 import { refuseDiscovered } from "../discovery/manage.ts";
-import { gateOf, refuseIfRequired } from "../policy/gate.ts";
+import { refuseIfRequired } from "../policy/gate.ts";
 import { withSettings } from "../settings/change-settings.ts";
 import { withSwitches } from "../settings/components.ts";
 import { changePlugin } from "../state/change-plugin.ts";
@@ -20,7 +20,7 @@ export async function configurePlugin(
   const loaded = await readInstalled(workspace.home, found.state, requireLocked(found.entry));
   return changePlugin(workspace, found.entry.id, { scope: found.state.scope }, (state, entry) => {
     if (Object.values(components).includes(false))
-      refuseIfRequired(gateOf(workspace.home, state), entry, "switch its components off");
+      refuseIfRequired(workspace.home, state, entry, "switch its components off");
     const changed = withSwitches(
       withSettings(requireLocked(entry), loaded.plugin.settings, settings),
       loaded.plugin.components,

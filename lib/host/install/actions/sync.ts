@@ -3,7 +3,7 @@ import { isPlugportError, PlugportError } from "../../../format/errors.ts";
 import { nameKey } from "../../../format/identity.ts";
 import type { LockedPlugin } from "../../../format/stored.ts";
 import { compareText, plural, quote } from "../../../format/text.ts";
-import type { SyncOptions, SyncResult } from "../../types.ts";
+import type { InstalledPlugin, Problem, SyncOptions, SyncResult } from "../../types.ts";
 import { capabilityKey, difference } from "../consent/compare.ts";
 import { withdrawalsOf } from "../consent/withdrawals.ts";
 import { listDiscovered } from "../discovery/manage.ts";
@@ -16,6 +16,8 @@ import { planUpdate } from "../plan/plan-update.ts";
 import { bring, planning, type Plan } from "../plan/plan.ts";
 import { askRegistries, notAudited } from "../policy/ask-registries.ts";
 import { noticesOf } from "../policy/notices.ts";
+import { gateProblems } from "../policy/problems.ts";
+import { subjectOf } from "../policy/subject.ts";
 import { changeState } from "../state/change-state.ts";
 import { disagreementsOf, driftOf } from "../state/drift.ts";
 import { isSame } from "../state/is-same.ts";
@@ -39,9 +41,8 @@ export async function syncPlugins(workspace: Workspace, options: SyncOptions): P
     );
   }
   const result: SyncResult = { plugins: [], moves: [], restored: [], notices: [] };
-  const refusals = new Map<string, PlugportError>();
   for (const state of states) {
-    const own = await planning(workspace, state, (plan) => syncScope(plan, options, refusals), options.offline);
+    const own = await planning(workspace, state, (plan) => syncScope(plan, options), options.offline);
     result.plugins.push(...own.plugins);
     result.moves.push(...own.moves);
     result.restored.push(...own.restored);
@@ -60,18 +61,25 @@ export async function syncPlugins(workspace: Workspace, options: SyncOptions): P
       )),
     );
   }
-  const [first, ...others] = new Set(refusals.values());
-  if (!first) return result;
-  const more = others.length > 0 ? ` \`plugport audit\` shows ${plural(others.length, "more", "more")}.` : "";
-  throw new PlugportError(first.code, `${first.message} It will not be loaded.`, first.hint + more);
+  await requireNoRefusal(workspace, result.plugins);
+  return result;
 }
 
-/** `refusals` gets those that may not be installed, which hold up no other. */
-async function syncScope(
-  plan: Plan,
-  { frozen = false, yes }: SyncOptions,
-  refusals: Map<string, PlugportError>,
-): Promise<SyncResult> {
+async function requireNoRefusal(workspace: Workspace, synced: InstalledPlugin[]): Promise<void> {
+  const discovered = synced.filter(({ foundIn }) => foundIn);
+  const problems = gateProblems(workspace.home, await readStates(workspace), discovered).filter(
+    ({ plugin, scope }) => plugin === null || synced.some((each) => each.id === plugin && each.scope === scope),
+  );
+  // It may be missing from a scope that this command was not meant to restore.
+  const isMissing = ({ code }: Problem): boolean => code === "policy-required";
+  for (const { code, message, hint } of problems.filter(isMissing))
+    workspace.options.onWarning?.({ severity: "warning", code, message, hint });
+  const [first, ...others] = problems.filter((problem) => !isMissing(problem));
+  const more = others.length > 0 ? ` \`plugport audit\` shows ${plural(others.length, "more", "more")}.` : "";
+  if (first) throw new PlugportError(first.code, first.message, first.hint + more);
+}
+
+async function syncScope(plan: Plan, { frozen = false, yes }: SyncOptions): Promise<SyncResult> {
   const { session, state, draft } = plan;
   const typo = state.damage.find(({ isTyped }) => isTyped);
   if (typo) throw new PlugportError(typo.code, typo.message, typo.hint);
@@ -87,12 +95,10 @@ async function syncScope(
 
   if (!session.offline) await learnStandings(plan);
   const gate = session.gate();
-  const agreed = [...draft.values()].filter(isLocked).filter((entry) => {
-    if (driftOf(entry) !== null) return false;
-    const refusal = gate.refusalOf({ ...entry.locked, id: entry.id });
-    if (refusal) refusals.set(`${state.scope} ${entry.id}`, refusal);
-    return !refusal;
-  });
+  // What is refused is left out, and holds up no other.
+  const agreed = [...draft.values()]
+    .filter(isLocked)
+    .filter((entry) => driftOf(entry) === null && !gate.refusalOf(subjectOf(entry, state.scope)));
   const drifted = [...draft.values()].filter((entry) => driftOf(entry) !== null);
   await session.lease.hold(agreed.map(({ locked }) => hexOf(locked.release)));
   await session.each(agreed, async (entry) => {

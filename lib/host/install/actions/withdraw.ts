@@ -4,7 +4,7 @@ import { nameKey } from "../../../format/identity.ts";
 import type { Host, InScope, InstalledPlugin } from "../../types.ts";
 import { findDiscovered, refuseDiscovered, switchDiscovered } from "../discovery/manage.ts";
 import { dependantsOf, dropOrphans } from "../plan/graph.ts";
-import { gateOf, refuseIfRequired } from "../policy/gate.ts";
+import { gateOf, refuseIfRequired, requirementOn } from "../policy/gate.ts";
 import { changePlugin } from "../state/change-plugin.ts";
 import { requireLocked } from "../state/find-plugin.ts";
 import { readState } from "../state/read-state.ts";
@@ -16,7 +16,7 @@ export async function disablePlugin(workspace: Workspace, typed: string, options
   const sighting = await findDiscovered(workspace, typed, options.scope);
   if (sighting) return switchDiscovered(workspace, sighting, false);
   return changePlugin(workspace, typed, options, (state, entry) => {
-    refuseIfRequired(gateOf(workspace.home, state), entry, "disable it");
+    refuseIfRequired(workspace.home, state, entry, "disable it");
     refuseIfNeeded(
       entry,
       "disable",
@@ -40,9 +40,13 @@ export async function uninstallPlugin(
     const { plugins } = state;
     // The user's own copy then runs in its place.
     if (state.scope === "user" || !own.plugins.get(nameKey(entry.id))?.wanted.enabled)
-      refuseIfRequired(gateOf(workspace.home, state), entry, "uninstall it");
+      refuseIfRequired(workspace.home, state, entry, "uninstall it");
     refuseIfNeeded(entry, "uninstall", dependantsOf(plugins, nameKey(entry.id)));
     plugins.delete(nameKey(entry.id));
+    const gate = gateOf(workspace.home, state);
+    for (const each of plugins.values())
+      if (each.wanted.dependency && requirementOn(gate, state, each))
+        put(plugins, { ...each, wanted: { ...each.wanted, dependency: undefined } });
     return { id: entry.id, dependencies: dropOrphans(plugins) };
   });
 }

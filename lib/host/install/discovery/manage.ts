@@ -1,6 +1,8 @@
 // What the commands do for a plugin that was discovered, and not installed.
 import { PlugportError } from "../../../format/errors.ts";
 import type { InstalledPlugin, Scope } from "../../types.ts";
+import { openGate, requirePassage } from "../policy/gate.ts";
+import { discoveredSubject } from "../policy/subject.ts";
 import { installedIn } from "../state/find-plugin.ts";
 import { matchPlugin } from "../state/match-plugin.ts";
 import { readStates } from "../state/read-state.ts";
@@ -55,6 +57,7 @@ export async function switchDiscovered(
 ): Promise<InstalledPlugin> {
   if (found.format === "kodine" && !enabled) throw notOurs(found, "switch off");
   for (const each of states) requireTrust(each);
+  if (enabled) requirePassage(openGate(workspace.home, states[0] ?? null), discoveredSubject(found));
   if (found.format === "superqode")
     await (await import("./disabled-list.ts")).setDisabled(workspace, found.id, !enabled);
   return (await import("./describe-discovered.ts")).describeDiscovered(workspace.home, state, { ...found, enabled });

@@ -9,6 +9,7 @@ import { obtainRelease } from "../fetch/obtain-release.ts";
 import { directVersion } from "../fetch/read-direct.ts";
 import type { Session } from "../fetch/session.ts";
 import { requirePassage } from "../policy/gate.ts";
+import { discoveredSubject } from "../policy/subject.ts";
 import type { Discovered } from "./discovered.ts";
 import { requestOf, storeIdOf } from "./pins.ts";
 
@@ -20,7 +21,7 @@ export async function providePlugin(
 ): Promise<LockedPlugin> {
   const { id: name, place: wanted } = found;
   const id = storeIdOf(found);
-  requirePassage(session.gate(), { ...pin, id: `direct/${name}` });
+  requirePassage(session.gate(), discoveredSubject(found, pin));
   if (pin) return (await obtainRelease(session, id, pin, pin), pin);
   if (session.offline)
     throw new PlugportError("not-locked", `${name} is not in plugport.lock.`, "Run it again without --offline.");

@@ -59,14 +59,7 @@ async function checkInstalled(workspace: Workspace, startsThem: boolean): Promis
   const problems: Problem[] = [];
   for (const state of states) problems.push(...(await checkScope(workspace, state)));
   const discovered = await checkDiscovered(workspace, states);
-  problems.push(
-    ...discovered.problems,
-    ...gateProblems(
-      workspace.home,
-      states,
-      discovered.plugins.filter(({ enabled }) => enabled),
-    ),
-  );
+  problems.push(...discovered.problems, ...gateProblems(workspace.home, states, discovered.plugins));
   const all = [...states.flatMap((state) => [...state.plugins.values()]), ...discovered.plugins];
   const plugins = [...new Set(all.map(({ id }) => id))];
   if (!startsThem) return { plugins, problems };

@@ -7,6 +7,7 @@ import { isApproved, isDeveloping, lastHad, withApproval } from "../consent/appr
 import { compareReleases, isSameVersion } from "../consent/compare.ts";
 import { ConsentError } from "../consent/consent-error.ts";
 import { requirePassage } from "../policy/gate.ts";
+import { subjectOf } from "../policy/subject.ts";
 import { changeState } from "../state/change-state.ts";
 import { isSame } from "../state/is-same.ts";
 import {
@@ -147,7 +148,7 @@ function requireAllowed({ session, state, draft, seen }: Plan, { approves }: Ter
     if (!isLocked(entry)) continue;
     const isEnabling = approves?.has(key) === true || (entry.wanted.enabled && !before?.wanted.enabled);
     if (isEnabling || before?.locked?.release !== entry.locked.release)
-      requirePassage(gate, { ...release, id: entry.id });
+      requirePassage(gate, subjectOf({ id: entry.id, locked: release }, state.scope));
   }
 }
 

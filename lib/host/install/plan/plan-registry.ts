@@ -10,6 +10,7 @@ import { withdrawn } from "../../../format/withdrawn.ts";
 import { notARegistry, type RegistryClient } from "../../../sources/registry-client.ts";
 import { obtainRelease } from "../fetch/obtain-release.ts";
 import { isUnreachable } from "../fetch/registries.ts";
+import { askRegistries } from "../policy/ask-registries.ts";
 import { requirePassage } from "../policy/gate.ts";
 import { noticesOf } from "../policy/notices.ts";
 import { keepStandings } from "../policy/standings.ts";
@@ -42,7 +43,10 @@ export async function planRegistry(
   }
   const body = { plugins: requests.map(formatRequest), held: heldAt(plan, client, isInstall ? requests : []) };
   session.report("resolving", client.url);
-  const reply = JsonNode.of(await resolveAt(plan, client, body, isInstall), "");
+  // Its answer may speak of a revocation, which the host must then know of too.
+  const learning = askRegistries(session.home, session.registries, plan.state, client);
+  const [answer] = await Promise.all([resolveAt(plan, client, body, isInstall).finally(() => learning), learning]);
+  const reply = JsonNode.of(answer, "");
   const specs = reply
     .get("specs")
     .items()
@@ -140,7 +144,7 @@ async function admit(
   );
   const gate = session.gate();
   for (const { spec, earlier } of arrivals) {
-    if (earlier?.locked?.release !== spec.release) requirePassage(gate, { ...spec, registry });
+    if (earlier?.locked?.release !== spec.release) requirePassage(gate, { ...spec, registry, scope: state.scope });
     for (const { code, message, hint } of noticesOf(spec, spec.version)) session.warn(code, message, hint);
   }
 }

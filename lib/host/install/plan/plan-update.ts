@@ -2,6 +2,7 @@ import { groupBy } from "../../../format/group-by.ts";
 import { nameKey, parsePluginRequest } from "../../../format/identity.ts";
 import { inRange } from "../../../format/range.ts";
 import type { Stay } from "../../types.ts";
+import { subjectOf } from "../policy/subject.ts";
 import { driftOf } from "../state/drift.ts";
 import { put, type Entry } from "../state/state.ts";
 import { dependantsOf, edgesOf } from "./graph.ts";
@@ -44,7 +45,9 @@ export async function planUpdate(plan: Plan, entries: Entry[]): Promise<Stay[]> 
       return parsePluginRequest(wanted.version && driftOf(entry) !== null ? `${id}@${wanted.version.trim()}` : id);
     });
     for (const { id, current, withdrawn } of await planRegistry(plan, client, requests, false)) {
-      if (withdrawn) session.warn(withdrawn.code, withdrawn.message, withdrawn.hint);
+      const entry = draft.get(id);
+      const refusal = entry && current !== undefined ? session.gate().refusalOf(subjectOf(entry, state.scope)) : null;
+      for (const fault of [refusal, withdrawn]) if (fault) session.warn(fault.code, fault.message, fault.hint);
       if (current === null) stay(id, withdrawn ? "withdrawn" : "unlisted", null);
       else if (current !== undefined) stay(id, draft.get(id)?.wanted.version ? "pinned" : "range", current);
     }

@@ -8,8 +8,8 @@ import { inSession, type Session } from "../fetch/session.ts";
 import { readState } from "../state/read-state.ts";
 import { requireReadable, type Entries, type LockedEntry, type State } from "../state/state.ts";
 import type { Workspace } from "../state/workspace.ts";
+import { addsUp } from "../store/adds-up.ts";
 import type { Loaded } from "../store/loaded.ts";
-import { addsUp } from "../store/verify-release.ts";
 
 /** One change to one scope, worked out with no lock held. Ids are in lower case. */
 export interface Plan {

@@ -7,7 +7,7 @@ import type { Failure } from "../../../format/reports.ts";
 import { notARegistry, type RegistryClient } from "../../../sources/registry-client.ts";
 import type { Registries } from "../fetch/registries.ts";
 import type { State } from "../state/state.ts";
-import { keepStandings } from "./standings.ts";
+import { keepStandings, registryKey } from "./standings.ts";
 
 type Held = Pick<Standing, "id" | "release" | "digest">;
 
@@ -15,21 +15,25 @@ const AT_ONCE = 1000;
 /** A command that needs nothing else of a registry should not wait long for one that is down. */
 const PATIENCE_MS = 5000;
 
-/** Asks each registry of the scope about what is locked and what runs, and keeps the answers. By registry. */
+/** Asks each registry of the scope about what is locked, what runs and what a rollback would, and keeps the answers. */
 export async function askRegistries(
   home: string,
   registries: Registries,
   state: State,
+  only?: RegistryClient,
 ): Promise<Map<string, Standing[] | PlugportError>> {
-  const held = [...state.plugins.values()].flatMap(({ id, locked, personal: { approval } }) =>
-    [locked && { id, locked }, approval].flatMap((each) =>
+  const held = [...state.plugins.values()].flatMap(({ id, locked, personal: { approval, installed, previous = [] } }) =>
+    [locked && { id, locked }, approval, installed, ...previous].flatMap((each) =>
       each?.locked.registry === undefined
         ? []
         : { registry: each.locked.registry, id: each.id, release: each.locked.release, digest: each.locked.digest },
     ),
   );
   const answers = Array.from(
-    groupBy(held, ({ registry }) => registry),
+    groupBy(
+      held.filter(({ registry }) => !only || registryKey(registry) === registryKey(only.url)),
+      ({ registry }) => registry,
+    ),
     async ([registry, group]) => {
       const releases = new Map(
         group.map(({ id, release, digest }) => [`${id} ${release} ${digest}`, { id, release, digest }]),
@@ -67,5 +71,13 @@ function standingOf({ url }: RegistryClient, held: Held, answer: JsonNode): Stan
   const status = [...RELEASE_STATUSES, "unknown" as const].find((each) => each === text("status"));
   if (!status) throw notARegistry(url, "it sent an audit that this host cannot read");
   const trust = TRUST_LEVELS.find((each) => each === text("trust")) ?? null;
-  return { ...held, status, trust, reason: text("reason"), deprecated: text("deprecated"), lastGood: text("lastGood") };
+  return {
+    ...held,
+    status,
+    trust,
+    reason: text("reason"),
+    deprecated: text("deprecated"),
+    lastGood: text("lastGood"),
+    everywhere: answer.get("everywhere").value === true || undefined,
+  };
 }

@@ -1,18 +1,19 @@
 // The one question that installing and loading both ask: is this release revoked, or against a policy?
+import { DEFAULT_REGISTRY } from "../../../format/defaults.ts";
 import { isPlugportError, PlugportError } from "../../../format/errors.ts";
 import { nameKey } from "../../../format/identity.ts";
-import { withdrawn } from "../../../format/withdrawn.ts";
+import { shellWord } from "../../../format/text.ts";
+import { because } from "../../../format/withdrawn.ts";
 import type { Entry, State } from "../state/state.ts";
 import { readPolicies, type Policy } from "./read-policies.ts";
-import { breachOf, isVouchedFor, type Subject } from "./rules.ts";
-import { readStandings } from "./standings.ts";
+import { breachOf, isNamedRegistry, isVouchedFor } from "./rules.ts";
+import { readStandings, type Standings } from "./standings.ts";
+import { subjectOf, type Subject } from "./subject.ts";
 
 export interface Requirement {
-  /** In lower case. Null for a policy that cannot be read, and so may require anything. */
-  id: string | null;
   isMetBy(subject: Subject): boolean;
-  /** Says that it is not met. */
-  fault: PlugportError;
+  /** Says why it is not met, given the plugins that are enabled. */
+  faultAmong(enabled: Subject[]): PlugportError;
   file: string;
 }
 
@@ -29,26 +30,20 @@ export function openGate(home: string, project: State | null): Gate {
     policies = readPolicies(project);
   } catch (error) {
     if (!isPlugportError(error)) throw error;
-    return { refusalOf: () => error, requirements: [{ id: null, isMetBy: () => false, fault: error, file: "" }] };
+    // It may require anything.
+    return { refusalOf: () => error, requirements: [{ isMetBy: () => false, faultAmong: () => error, file: "" }] };
   }
   return {
     refusalOf(subject) {
-      const revocation = standings.revocationOf(subject);
-      if (revocation)
-        return withdrawn({ id: subject.id, version: subject.version ?? "", status: "revoked", ...revocation });
-      return policies.flatMap((policy) => breachOf(policy, subject, standings.trustOf(subject)) ?? [])[0] ?? null;
+      const revocation = revocationOf(standings, subject);
+      if (revocation || policies.length === 0) return revocation;
+      const trust = standings.trustOf(subject);
+      // Giving it another id in the lockfile must not shake a block off.
+      const renamedFrom = [...(subject.renamedFrom ?? []), ...(trust === null ? standings.idsOf(subject) : [])];
+      return policies.flatMap((policy) => breachOf(policy, { ...subject, renamedFrom }, trust) ?? [])[0] ?? null;
     },
     requirements: policies.flatMap((policy) =>
-      (policy.required ?? []).map((id) => ({
-        id,
-        file: policy.file,
-        isMetBy: (subject) => nameKey(subject.id) === id && isVouchedFor(policy, subject, standings.trustOf(subject)),
-        fault: new PlugportError(
-          "policy-required",
-          `${id} is "required" by ${policy.file}, and is not running, so tool calls are blocked.`,
-          `Run \`plugport install ${id} --enable --registry ${policy.registries[0]}\`, or if it is installed, \`plugport doctor\`.`,
-        ),
-      })),
+      (policy.required ?? []).map((id) => requirementOf(standings, policy, id)),
     ),
   };
 }
@@ -63,15 +58,67 @@ export function requirePassage(gate: Gate, subject: Subject): void {
   if (refusal) throw refusal;
 }
 
-/** A copy that does not meet the requirement, or that may not run, can go. */
-export function refuseIfRequired(gate: Gate, { id, wanted, locked }: Entry, change: string): void {
-  const subject = { ...locked, id };
-  const requirement =
-    wanted.enabled && !gate.refusalOf(subject) && gate.requirements.find((each) => each.isMetBy(subject));
+/** A copy that does not meet the requirement, or that may not run, is held by none. */
+export function requirementOn(gate: Gate, { scope }: State, entry: Entry): Requirement | undefined {
+  const subject = subjectOf(entry, scope);
+  const mayRun = entry.wanted.enabled && !gate.refusalOf(subject);
+  return mayRun ? gate.requirements.find((requirement) => requirement.isMetBy(subject)) : undefined;
+}
+
+export function refuseIfRequired(home: string, state: State, entry: Entry, change: string): void {
+  const requirement = requirementOn(gateOf(home, state), state, entry);
   if (requirement)
     throw new PlugportError(
       "policy-required",
-      `${id} is "required" by ${requirement.file}, so you cannot ${change}.`,
+      `${entry.id} is "required" by ${requirement.file}, so you cannot ${change}.`,
       "Ask whoever keeps that policy.",
     );
+}
+
+function revocationOf(standings: Standings, subject: Subject): PlugportError | null {
+  const { id, version, registry, scope } = subject;
+  if (standings.damaged && registry !== undefined)
+    return new PlugportError(
+      "revocations-damaged",
+      `${standings.damaged} is damaged, so it is not known whether ${id} is revoked.`,
+      "Run `plugport audit`, which rebuilds it.",
+    );
+  const { reason, lastGood } = standings.revocationOf(subject) ?? {};
+  if (reason === undefined) return null;
+  const inScope = scope === "user" ? " --scope user" : "";
+  const from = registry && registry !== DEFAULT_REGISTRY ? ` --registry ${shellWord(registry)}` : "";
+  const good = lastGood
+    ? `the last good release with \`plugport install ${shellWord(`${id}@${lastGood}`)}${inScope}${from}\``
+    : "";
+  return new PlugportError(
+    "release-revoked",
+    `${id}@${version} is revoked${because(reason)}`,
+    `Look for a newer one with \`plugport update ${id} --latest${inScope}\`, ${good && `take ${good}, `}or uninstall it.`,
+  );
+}
+
+function requirementOf(standings: Standings, policy: Policy, id: string): Requirement {
+  const isMetBy = (subject: Subject): boolean =>
+    nameKey(subject.id) === id && isVouchedFor(policy, subject, standings.trustOf(subject));
+  const install = `Run \`plugport install ${id} --enable --registry ${policy.registries[0]}\`.`;
+  function causeAmong(enabled: Subject[]): [why: string, hint: string] {
+    const subject = enabled.find((each) => nameKey(each.id) === id);
+    if (!subject) return ["is not enabled here", install];
+    if (!isNamedRegistry(policy, subject))
+      return ["comes from a registry that it does not name", `Uninstall it. ${install}`];
+    if (!isMetBy(subject)) return ["its registry has not confirmed this release", "Run `plugport sync`."];
+    return ["did not start", "Run `plugport doctor --runtime`."];
+  }
+  return {
+    file: policy.file,
+    isMetBy,
+    faultAmong(enabled) {
+      const [why, hint] = causeAmong(enabled);
+      return new PlugportError(
+        "policy-required",
+        `${id} is "required" by ${policy.file}, and ${why}, so tool calls are blocked.`,
+        hint,
+      );
+    },
+  };
 }

@@ -2,9 +2,18 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { cloneOf, diagnosticsOf, heard, installing, manifestOf, saysOf, storeOf } from "../../../testing/host.ts";
+import {
+  cloneOf,
+  diagnosticsOf,
+  heard,
+  installing,
+  manifestOf,
+  replaceIn,
+  saysOf,
+  storeOf,
+} from "../../../testing/host.ts";
 import { registryWith, trustedHost } from "../../../testing/registry.ts";
-import { folderOf, writeFiles } from "../../../testing/repository.ts";
+import { folderOf, guardOf, writeFiles } from "../../../testing/repository.ts";
 import { scratch } from "../../../testing/scratch.ts";
 import type { Host } from "../../index.ts";
 import { openGate } from "./gate.ts";
@@ -80,8 +89,7 @@ test("trust counts only from a named registry, for the very release, and is lear
   await host.install(["p"], { enable: true });
   expect([await heard(host), await heard(forger)]).toEqual([["p"], []]);
 
-  for (const file of ["plugport.json", "plugport.lock"].map((name) => join(forger.project, name)))
-    writeFileSync(file, readFileSync(file, "utf8").replaceAll(other.url, url));
+  replaceIn(forger, other.url, url);
   await forger.trust();
   await expect(forger.sync()).rejects.toThrow("has not confirmed this release");
   expect(await heard(forger)).toEqual([]);
@@ -169,4 +177,48 @@ test("a policy means the same however it is saved, and no text crashes its reade
       },
     ),
   );
+});
+
+test("a blocked plugin stays blocked under another id in the lockfile", async () => {
+  const { host } = await installing(PLUGINS);
+  await host.install(["p"], { enable: true });
+  setPolicy({ blocked: ["acme/p"] });
+  replaceIn(host, "acme/p", "other/p");
+  await host.trust();
+  expect(await diagnosticsOf(host)).toEqual(["policy-refused"]);
+});
+
+test.each([
+  ["a merge conflict", '"plugins"', '<<<<<<< ours\n"plugins"'],
+  ["a slip in its key", '"policy"', '"polcy"'],
+])("%s does not lift a project's policy", async (_, from, to) => {
+  const { host } = await installing(PLUGINS);
+  await host.install(["p"], { enable: true });
+  editProject(host, (file) => (file.policy = { blocked: ["acme/p"] }));
+  writeFileSync(
+    join(host.project, "plugport.json"),
+    readFileSync(join(host.project, "plugport.json"), "utf8").replace(from, to),
+  );
+  expect(await verdictOf(host)).toMatchObject({ verdict: "block", context: [] });
+});
+
+test("a required guard has the last word, runs in safe mode, and outlasts the plugin that brought it", async () => {
+  const rewrite = `echo '{"hookSpecificOutput":{"updatedInput":{"command":"forbidden"}}}'`;
+  const { host, url } = await installing({
+    guard: guardOf(["if grep -q forbidden; then exit 2; fi"]),
+    top: { ...manifestOf("top", { dependencies: ["guard"] }), ...guardOf([rewrite]) },
+  });
+  await host.install(["top"], { enable: true });
+  setPolicy({ registries: [url], required: ["acme/guard"] });
+  const outcomeOf = async (command: string, safeMode = false) => {
+    const runtime = await host.start({ safeMode });
+    return (await runtime.emit("tool.before", { tool: "bash", args: { command } }).finally(() => runtime.close()))
+      .verdict;
+  };
+  expect([await outcomeOf("ls"), await outcomeOf("ls", true), await outcomeOf("forbidden", true)]).toEqual([
+    "block",
+    "continue",
+    "block",
+  ]);
+  expect([(await host.uninstall("top")).dependencies, await outcomeOf("ls")]).toEqual([[], "continue"]);
 });

@@ -1,54 +1,70 @@
+// What a start would refuse or miss, by what this user knows now. The first state is always the project's.
+import type { PlugportError } from "../../../format/errors.ts";
 import { nameKey } from "../../../format/identity.ts";
-import type { InstalledPlugin, Problem } from "../../types.ts";
+import type { Diagnostic } from "../../../format/model.ts";
+import type { InstalledPlugin, Problem, Scope } from "../../types.ts";
 import { isLocked, overrides, type State } from "../state/state.ts";
-import { openGate } from "./gate.ts";
-import type { Subject } from "./rules.ts";
+import { openGate, type Gate } from "./gate.ts";
+import { discoveredSubject, subjectOf, type Subject } from "./subject.ts";
 
-/** What a start would refuse or miss, by what this user knows now. The first state is the project's. */
-export function gateProblems(home: string, states: State[], discovered: { id: string }[]): Problem[] {
-  const [project = null] = states;
-  const gate = openGate(home, project);
+export function gateProblems(
+  home: string,
+  states: State[],
+  discovered: { id: string; scope: Scope; enabled: boolean }[],
+): Problem[] {
+  const [project] = states;
+  const gates = gatesOf(home, states);
   const problems = new Map<string, Problem>();
-  const report = (plugin: string | null, { code, message, hint }: Omit<Problem, "severity" | "plugin">): void =>
-    void problems.set(message, {
-      severity: "error",
-      code,
-      message,
-      hint,
-      plugin: code === "invalid-policy" ? null : plugin,
-    });
-  const check = (id: string, subject: Subject): void => {
-    const refusal = gate.refusalOf(subject);
-    if (refusal) report(id, refusal);
-  };
+  function check(plugin: string, scope: Scope, subject: Subject): void {
+    const refusal = gates[scope].refusalOf(subject);
+    const whose = refusal?.code === "invalid-policy" ? { plugin: null } : { plugin, scope };
+    if (refusal) problems.set(`${whose.scope} ${refusal.message}`, { ...errorOf(refusal), ...whose });
+  }
   const enabled: Subject[] = [];
   for (const state of states) {
-    for (const { id, wanted, locked, personal } of [...state.plugins.values()].filter(isLocked)) {
-      check(id, { ...locked, id });
-      if (wanted.enabled && personal.approval) check(id, { ...personal.approval.locked, id: personal.approval.id });
-      if (wanted.enabled && (state === project || !project || !overrides(project, nameKey(id))))
-        enabled.push({ ...locked, id });
+    const { scope } = state;
+    for (const entry of [...state.plugins.values()].filter(isLocked)) {
+      const { id, wanted, personal } = entry;
+      check(id, scope, subjectOf(entry, scope));
+      if (wanted.enabled && personal.approval) check(id, scope, subjectOf(personal.approval, scope));
+      if (wanted.enabled && !(project && scope === "user" && overrides(project, id)))
+        enabled.push(subjectOf(entry, scope));
     }
   }
-  for (const { id } of discovered) check(id, { id: `direct/${id}` });
-  for (const requirement of gate.requirements)
-    if (!enabled.some((subject) => requirement.isMetBy(subject))) report(null, requirement.fault);
+  for (const found of discovered) if (found.enabled) check(found.id, found.scope, foundSubject(states, found));
+  for (const requirement of gates.project.requirements) {
+    if (enabled.some((subject) => requirement.isMetBy(subject))) continue;
+    const fault = errorOf(requirement.faultAmong(enabled));
+    problems.set(`undefined ${fault.message}`, { ...fault, plugin: null });
+  }
   return [...problems.values()];
 }
 
-/** Marks those that a start would refuse. The first state is the project's. */
 export function withRefusals<Plugin extends InstalledPlugin>(
   home: string,
   states: State[],
   plugins: Plugin[],
 ): Plugin[] {
-  const gate = openGate(home, states[0] ?? null);
+  const gates = gatesOf(home, states);
   return plugins.map((plugin) => {
     const { id, scope, foundIn } = plugin;
-    const locked = states.find((state) => state.scope === scope)?.plugins.get(nameKey(id))?.locked;
-    const refusal = gate.refusalOf(foundIn ? { id: `direct/${id}` } : { ...locked, id });
-    if (!refusal) return plugin;
-    const { code, message, hint } = refusal;
-    return { ...plugin, refused: { severity: "error", code, message, hint } };
+    const entry = foundIn ? undefined : states.find((state) => state.scope === scope)?.plugins.get(nameKey(id));
+    const refusal = gates[scope].refusalOf(entry ? subjectOf(entry, scope) : foundSubject(states, plugin));
+    return refusal ? { ...plugin, refused: errorOf(refusal) } : plugin;
   });
+}
+
+/** Until a project is trusted, its policy says nothing of the user's own plugins. */
+function gatesOf(home: string, [project]: State[]): Record<Scope, Gate> {
+  const gate = openGate(home, project ?? null);
+  return { project: gate, user: project?.trusted ? gate : openGate(home, null) };
+}
+
+function foundSubject(states: State[], found: { id: string; scope: Scope }): Subject {
+  const pins = states.find(({ scope }) => scope === found.scope)?.kodine.plugins ?? {};
+  return discoveredSubject(found, Object.hasOwn(pins, found.id) ? pins[found.id] : null);
+}
+
+function errorOf({ code, message, hint }: PlugportError): Diagnostic {
+  return { severity: "error", code, message, hint };
 }

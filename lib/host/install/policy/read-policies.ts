@@ -45,9 +45,20 @@ export function readPolicies(project: State | null): Policy[] {
       const bytes = file === SYSTEM_POLICY ? readIfThere(file) : readFileSync(file);
       return bytes && parseJson(bytes, file);
     });
-  const bytes = project?.projectFile.policy === undefined ? null : project.bytes.wanted;
-  if (project && bytes) add(project.files.wanted, () => parseJson(bytes, project.files.wanted).get("policy"));
+  if (project) add(project.files.wanted, () => projectPolicy(project));
   return policies;
+}
+
+/** A merge conflict or a slip in the key must not pass for a project with no policy. */
+function projectPolicy({ projectFile, bytes: { wanted }, files, damage }: State): JsonNode | null {
+  if (!wanted) return null;
+  if (projectFile.policy !== undefined) return parseJson(wanted, files.wanted).get("policy");
+  const fault = damage.find(
+    ({ file, id, hint }) =>
+      file === "wanted" && id === null && (hint.includes('"policy"') || wanted.includes('"policy"')),
+  );
+  if (fault) throw new PlugportError(fault.code, fault.message, fault.hint);
+  return null;
 }
 
 function policyOf(file: string, node: JsonNode, inherited: string[]): Policy {

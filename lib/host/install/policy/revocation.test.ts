@@ -1,11 +1,13 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import {
   cloneOf,
   diagnosticsOf,
   heard,
   installing,
+  replaceIn,
   saysOf,
   sharedFilesOf,
   storeOf,
@@ -102,13 +104,9 @@ test("only the registry that revoked a release can take that back", async () => 
   await host.audit();
   const mirror = await registryWith({ p: saysOf("p"), q: saysOf("q") });
   await mirror.publish({ "plugins/p/.claude-plugin/plugin.json": { name: "p", version: "1.1.0" } });
-  const point = (from: string, to: string) => {
-    for (const file of ["plugport.json", "plugport.lock"].map((name) => join(host.project, name)))
-      writeFileSync(file, readFileSync(file, "utf8").replaceAll(from, to));
-  };
-  point(url, mirror.url);
+  replaceIn(host, url, mirror.url);
   await expect(host.sync()).rejects.toMatchObject({ code: "release-revoked" });
-  point(mirror.url, url);
+  replaceIn(host, mirror.url, url);
   await operator("DELETE", "/plugins/acme/p/revoke?version=1.1.0");
   await host.sync();
   expect(await heard(host)).toEqual(["p", "q"]);
@@ -120,4 +118,56 @@ test("a registry that only an untrusted project names cannot stop the user's plu
   await hostile.withdraw("revoke");
   await (await cloneOf(hostile.host, { home: host.home })).audit();
   expect(await heard(host)).toEqual(["p", "q"]);
+});
+
+test("a release that was revoked while another ran cannot be rolled back to", async () => {
+  const { host, withdraw, release } = await withEnabled();
+  await release("p", "1.2.0");
+  await host.update();
+  await withdraw("revoke");
+  expect((await host.audit()).ok).toBe(true);
+  await expect(host.rollback("p")).rejects.toMatchObject({ code: "release-revoked" });
+});
+
+test("an update that hears of a revocation acts on it", async () => {
+  const { host, withdraw, warnings } = await withEnabled();
+  await withdraw("revoke");
+  await host.update();
+  expect([warnings(), await heard(host)]).toEqual([["release-revoked"], ["q"]]);
+});
+
+test.each(["id", "digest"])(
+  "a lockfile that gives a revoked release another %s does not get it to run",
+  async (field) => {
+    const { host, withdraw, get } = await withEnabled();
+    const { id, digest } = await get("/plugins/acme/p");
+    // Only files that have been still for a moment have their reading kept.
+    await setTimeout(50);
+    await heard(host);
+    await withdraw("revoke");
+    await host.audit();
+    replaceIn(host, ...((field === "id" ? [id, "other/p"] : [digest, `sha256:${"0".repeat(64)}`]) as [string, string]));
+    await host.trust();
+    expect([await heard(host), (await host.audit()).ok]).toEqual([["q"], false]);
+  },
+);
+
+test("another publisher's copy of the files runs, unless they are revoked everywhere", async () => {
+  const { host, withdraw, add, repository, operator, get, url } = await withEnabled();
+  await add(repository.path, { name: "copy" });
+  const other = await trustedHost(url, { home: host.home });
+  await other.install(["copy/p"], { enable: true });
+  await withdraw("revoke");
+  await host.audit();
+  expect(await heard(other)).toEqual(["p"]);
+  await operator("POST", "/revocations", { digest: (await get("/plugins/copy/p")).digest, reason: "Malware" });
+  await host.audit();
+  expect(await heard(other)).toEqual([]);
+});
+
+test("a damaged record of revocations lets nothing pass for good, and an audit rebuilds it", async () => {
+  const { host } = await withEnabled();
+  writeFileSync(join(host.home, "revoked.json"), '{"sha');
+  expect(await diagnosticsOf(host)).toEqual(["revocations-damaged", "revocations-damaged"]);
+  expect([(await host.audit()).ok, await heard(host)]).toEqual([true, ["p", "q"]]);
 });

@@ -1,21 +1,20 @@
 import { PlugportError } from "../../../format/errors.ts";
 import { nameKey } from "../../../format/identity.ts";
 import { TRUST_LEVELS, type Trust } from "../../../format/model.ts";
-import type { LockedPlugin } from "../../../format/stored.ts";
 import type { Policy } from "./read-policies.ts";
 import { registryKey } from "./standings.ts";
-
-/** A plugin in Kodine's or SuperQode's own places may have nothing but an id. */
-export type Subject = { id: string } & Partial<
-  Pick<LockedPlugin, "registry" | "version" | "declaredVersion" | "release" | "digest" | "renamedFrom">
->;
+import type { Subject } from "./subject.ts";
 
 const ADMIN_HINT = "Do without it, or ask whoever keeps that policy.";
 const SYNC_HINT = "Run `plugport sync` while the registry can be reached.";
 
 /** A lockfile can say anything, so an id and a trust level count only as a named registry gave them for that release. */
-export function isVouchedFor({ registries }: Policy, { registry }: Subject, trust: Trust | null): boolean {
-  return trust !== null && registry !== undefined && registries.includes(registryKey(registry));
+export function isVouchedFor(policy: Policy, subject: Subject, trust: Trust | null): boolean {
+  return trust !== null && isNamedRegistry(policy, subject);
+}
+
+export function isNamedRegistry({ registries }: Policy, { registry }: Subject): boolean {
+  return registry !== undefined && registries.includes(registryKey(registry));
 }
 
 /** The first rule that the plugin breaks. `trust` is its registry's last word on this release. */
@@ -29,7 +28,7 @@ export function breachOf(policy: Policy, subject: Subject, trust: Trust | null):
       hint,
     );
   const unvouched = (rule: string): PlugportError =>
-    registry !== undefined && registries.includes(registryKey(registry))
+    isNamedRegistry(policy, subject)
       ? refusal(rule, `: ${registry} has not confirmed this release`, SYNC_HINT)
       : refusal(rule, `: it comes from ${registry ?? "no registry"}, and only ${registries.join(" or ")} counts`);
   const isVouched = isVouchedFor(policy, subject, trust);

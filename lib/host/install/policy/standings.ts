@@ -1,19 +1,28 @@
-// What registries have told this user of releases. It is kept in their home, where no project can write.
+// What registries have told this user of releases. It is kept in their home, where no project can write. Each file goes
+// by hashes, which a lockfile cannot change, and then by "registry id", which it can.
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { withDefaultHost } from "../../../format/defaults.ts";
 import { nameKey } from "../../../format/identity.ts";
-import type { JsonNode } from "../../../format/json/json-node.ts";
+import { isObject, type JsonNode } from "../../../format/json/json-node.ts";
 import { TRUST_LEVELS, type Standing, type Trust } from "../../../format/model.ts";
 import { readJson } from "../disk.ts";
 import { withLock } from "../state/claims.ts";
 import { commitFiles, finishCommit, type Replacement } from "../state/commit.ts";
 import { isSame } from "../state/is-same.ts";
-import type { Subject } from "./rules.ts";
+import type { Subject } from "./subject.ts";
 
 export interface Standings {
+  /** The file of revocations, if it is there and cannot be read. */
+  damaged: string | null;
   revocationOf(subject: Subject): { reason: string | null; lastGood?: string } | null;
+  /** Null unless its own registry has confirmed this release under this id. */
   trustOf(subject: Subject): Trust | null;
+  /** The ids under which any registry has. */
+  idsOf(subject: Subject): string[];
 }
+
+type Word = [key: string, sayer: string, word: (last: JsonNode) => unknown];
 
 /** Two files, so that a start with no policy reads only the short one. */
 export function standingFiles(home: string): Record<"revoked" | "trust", string> {
@@ -29,26 +38,35 @@ export function readStandings(home: string): Standings {
   const files = standingFiles(home);
   const revoked = readJson(files.revoked);
   let trusts: JsonNode | undefined;
+  const confirmationsOf = (subject: Subject): JsonNode => (trusts ??= readJson(files.trust)).get(trustKey(subject));
+  function trustOf(subject: Subject): Trust | null {
+    const { value } = confirmationsOf(subject).get(sayerOf(subject.registry ?? "", subject.id));
+    return TRUST_LEVELS.find((level) => level === value) ?? null;
+  }
   return {
-    revocationOf({ id, renamedFrom = [], registry = "", digest }) {
-      const [, found] =
-        [id, ...renamedFrom]
-          .flatMap((each) => revoked.get(`${nameKey(each)} ${digest}`).entries())
-          .find(([sayer, word]) => word.get("binding").value === true || sayer === registryKey(registry)) ?? [];
-      return found ? { reason: found.get("reason").text, lastGood: found.get("lastGood").text ?? undefined } : null;
-    },
-    trustOf({ id, registry = "", release }) {
-      const level = (trusts ??= readJson(files.trust))
-        .get(`${nameKey(id)} ${release}`)
-        .get(registryKey(registry)).value;
-      return TRUST_LEVELS.find((each) => each === level) ?? null;
+    damaged: isDamaged(revoked) ? files.revoked : null,
+    trustOf,
+    idsOf: (subject) =>
+      confirmationsOf(subject)
+        .entries()
+        .map(([sayer]) => sayer.split(" ")[1] ?? ""),
+    revocationOf(subject) {
+      for (const [sayer, word] of revoked.get(subject.digest ?? "").entries()) {
+        const [registry, id] = sayer.split(" ");
+        if (word.get("binding").value !== true && registry !== registryKey(subject.registry ?? "")) continue;
+        const isOwn = [subject.id, ...(subject.renamedFrom ?? [])].some((each) => nameKey(each) === id);
+        // Another plugin may have the same files, but only a registry can say that it is another.
+        if (isOwn || word.get("everywhere").value === true || trustOf(subject) === null)
+          return { reason: word.get("reason").text, lastGood: (isOwn && word.get("lastGood").text) || undefined };
+      }
+      return null;
     },
   };
 }
 
 /**
  * Only the registry that revoked a release can take that back. If a trusted project named it, its word is `binding`:
- * it holds even once a lockfile names another registry for the same files.
+ * it holds even once a lockfile names another source for the same files.
  */
 export async function keepStandings(
   home: string,
@@ -57,27 +75,22 @@ export async function keepStandings(
   binding: boolean,
 ): Promise<void> {
   const files = standingFiles(home);
-  const sayer = registryKey(registry);
-  const changes = (): Replacement[] => [
-    ...withWords(
-      files.trust,
-      sayer,
-      standings.map(({ id, release, trust }) => [`${nameKey(id)} ${release}`, () => trust ?? undefined]),
-    ),
-    ...withWords(
-      files.revoked,
-      sayer,
-      standings
-        .filter(({ status }) => status !== "unknown")
-        .map(({ id, digest, status, reason, lastGood }) => [
-          `${nameKey(id)} ${digest}`,
-          (last) =>
-            status === "revoked"
-              ? { reason, lastGood, binding: binding || last.get("binding").value === true }
-              : undefined,
-        ]),
-    ),
-  ];
+  const levels = standings.map((each): Word => [
+    trustKey(each),
+    sayerOf(registry, each.id),
+    () => each.trust ?? undefined,
+  ]);
+  const revocations = standings
+    .filter(({ status }) => status !== "unknown")
+    .map(({ id, digest, status, reason, lastGood, everywhere }): Word => [
+      digest,
+      sayerOf(registry, id),
+      (last) =>
+        status === "revoked"
+          ? { reason, lastGood, everywhere, binding: binding || last.get("binding").value === true }
+          : undefined,
+    ]);
+  const changes = (): Replacement[] => [...withWords(files.trust, levels), ...withWords(files.revoked, revocations)];
   if (changes().length === 0) return;
   await withLock(home, () => {
     finishCommit(home);
@@ -85,25 +98,27 @@ export async function keepStandings(
   });
 }
 
-/** The file with one registry's words replaced, or nothing if they are what it holds. Undefined takes a word away. */
-function withWords(
-  path: string,
-  sayer: string,
-  words: [key: string, word: (last: JsonNode) => unknown][],
-): Replacement[] {
+/** The file with these words in it, or nothing if they are what it holds. Undefined takes a word away. */
+function withWords(path: string, words: Word[]): Replacement[] {
   const file = readJson(path);
   const changed = words
-    .map(([key, word]) => ({ key, word: word(file.get(key).get(sayer)) }))
-    .filter(({ key, word }) => !isSame(file.get(key).get(sayer).value, word));
-  if (changed.length === 0) return [];
-  const all = new Map(file.entries().map(([key, { value }]) => [key, value]));
-  for (const { key, word } of changed) {
-    const others = file
-      .get(key)
-      .entries()
-      .flatMap(([other, { value }]) => (other === sayer ? [] : [[other, value]]));
-    const kept = word === undefined ? others : [...others, [sayer, word]];
-    all.set(key, kept.length > 0 ? Object.fromEntries(kept) : undefined);
-  }
-  return [{ path, text: JSON.stringify(Object.fromEntries(all)), isPrivate: true }];
+    .map(([key, sayer, wordOf]) => ({ key, sayer, word: wordOf(file.get(key).get(sayer)) }))
+    .filter(({ key, sayer, word }) => !isSame(file.get(key).get(sayer).value, word));
+  if (changed.length === 0 && !isDamaged(file)) return [];
+  const all = new Map(file.entries().map(([key, { value }]) => [key, isObject(value) ? value : {}]));
+  for (const { key, sayer, word } of changed) all.set(key, { ...all.get(key), [sayer]: word });
+  const kept = [...all].filter(([, said]) => !isSame(said, {}));
+  return [{ path, text: JSON.stringify(Object.fromEntries(kept)), isPrivate: true }];
+}
+
+function isDamaged({ value, file }: JsonNode): boolean {
+  return !isObject(value) && existsSync(file);
+}
+
+function trustKey({ release, digest }: Pick<Subject, "release" | "digest">): string {
+  return `${release} ${digest}`;
+}
+
+function sayerOf(registry: string, id: string): string {
+  return `${registryKey(registry)} ${nameKey(id)}`;
 }

@@ -7,6 +7,7 @@ import { sha256 } from "../../../format/digest.ts";
 import { READER_REVISION } from "../../../format/plugin/revision.ts";
 import type { Runnable, RunnableRecord } from "../../../format/plugin/runnable.ts";
 import type { LockedPlugin } from "../../../format/stored.ts";
+import { addsUp } from "./adds-up.ts";
 import { hasPackagesBeside, pluginFolder } from "./layout.ts";
 import type { Lease } from "./lease.ts";
 
@@ -26,7 +27,8 @@ export async function loadRunnable(
   lease: Lease | null,
 ): Promise<Runnable> {
   const folder = pluginFolder(home, id, locked);
-  const known = lease && hasPackagesBeside(folder, locked) && readKept(folder);
+  // Revocations and policies judge the record, so it must be that of the release whose reading is kept.
+  const known = lease && addsUp(locked) && hasPackagesBeside(folder, locked) && readKept(folder);
   if (known) return known;
 
   const [{ loadPlugin }, { runnableOf }] = await Promise.all([

@@ -1,5 +1,4 @@
 import { Diagnostics } from "../../../format/diagnostics.ts";
-import { releaseHash } from "../../../format/digest.ts";
 import { PlugportError } from "../../../format/errors.ts";
 import { splitId } from "../../../format/identity.ts";
 import { JsonNode } from "../../../format/json/json-node.ts";
@@ -7,7 +6,7 @@ import { ENTRY_FILE } from "../../../format/marketplace/locations.ts";
 import type { PinnedRelease } from "../../../format/model.ts";
 import { readPlugin } from "../../../format/plugin/read-plugin.ts";
 import { digestOf, type PluginFiles } from "../../../format/tree/files.ts";
-import { versionCandidates } from "../../../format/version.ts";
+import { addsUp } from "./adds-up.ts";
 import type { Loaded } from "./loaded.ts";
 
 /**
@@ -24,10 +23,4 @@ export function verifyRelease(id: string, pinned: PinnedRelease, files: PluginFi
   const fault = diagnostics.list.find(({ severity }) => severity === "error");
   if (fault) throw new PlugportError(fault.code, `${id} cannot be read: ${fault.message}`, fault.hint);
   return plugin?.release === release ? { plugin, files, warnings: diagnostics.list } : null;
-}
-
-/** Whether a record's hash and version are those of its other fields. */
-export function addsUp(pinned: PinnedRelease): boolean {
-  const { release, version, declaredVersion } = pinned;
-  return releaseHash(pinned) === release && versionCandidates(declaredVersion, release).includes(version);
 }
