@@ -4,13 +4,14 @@ import { and, eq, sql } from "drizzle-orm";
 import { LRUCache } from "lru-cache";
 import type { Connection } from "../../../db/database.ts";
 import { prepared } from "../../../db/prepared.ts";
-import { contents, marketplaces, plugins } from "../../../db/schema.ts";
+import { contents, plugins } from "../../../db/schema.ts";
 import { PlugportError } from "../../format/errors.ts";
-import { nameKey } from "../../format/identity.ts";
+import { splitId } from "../../format/identity.ts";
 import type { PluginFile } from "../../format/tree/files.ts";
 import { packArchive } from "../../format/tree/pack-archive.ts";
 import { because } from "../../format/withdrawn.ts";
-import { releaseIsVisible, sightOf } from "../access.ts";
+import { releaseIsVisible } from "../access.ts";
+import { isNamedPlugin, namedPlugin } from "../plugins/get-spec.ts";
 import { selectReleases } from "../plugins/select-releases.ts";
 import type { Context } from "../registry.ts";
 import { releaseStatus, withdrawalReason } from "../withdrawal/status.ts";
@@ -25,15 +26,11 @@ const packed = new LRUCache<string, Buffer<ArrayBuffer>>({
   sizeCalculation: (archive) => archive.length,
 });
 
-const holdersOfDigest = prepared((connection) =>
-  selectReleases(connection, {
-    pluginId: plugins.id,
-    id: sql<string>`${marketplaces.key} || '/' || ${plugins.key}`,
-    status: releaseStatus,
-    reason: withdrawalReason,
-  })
-    .where(and(eq(contents.digest, sql.placeholder("digest")), releaseIsVisible))
-    .groupBy(plugins.id),
+const HOLDER = { pluginId: plugins.id, status: releaseStatus, reason: withdrawalReason };
+const hasDigest = eq(contents.digest, sql.placeholder("digest"));
+const selectNamed = prepared((connection) => selectReleases(connection, HOLDER).where(and(hasDigest, isNamedPlugin)));
+const selectHolders = prepared((connection) =>
+  selectReleases(connection, HOLDER).where(and(hasDigest, releaseIsVisible)),
 );
 
 /**
@@ -47,9 +44,9 @@ export async function getArchive(
 ): Promise<() => Promise<Buffer<ArrayBuffer> | Readable>> {
   const { db } = context.registry;
   const connection = db.read;
-  const holders = await holdersOfDigest(connection).execute({ digest, ...sightOf(context) });
-  const named = holders.filter(({ id }) => id === nameKey(plugin));
-  const found = named.length > 0 ? named : holders;
+  const values = { digest, ...namedPlugin(context, splitId(plugin)) };
+  const named = plugin ? await selectNamed(connection).execute(values) : [];
+  const found = named.length > 0 ? named : await selectHolders(connection).execute(values);
   const [first] = found;
   if (!first) {
     throw new PlugportError(
@@ -66,7 +63,7 @@ export async function getArchive(
     );
   }
   return async () => {
-    if (found.length === 1) countInstall(db, first.pluginId);
+    if (found.every(({ pluginId }) => pluginId === first.pluginId)) countInstall(db, first.pluginId);
     const kept = packed.get(digest);
     if (kept) return kept;
     const files = await listFiles(connection, digest);

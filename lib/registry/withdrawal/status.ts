@@ -5,11 +5,15 @@ import type { ReleaseStatus } from "../../format/model.ts";
 
 const applies = sql`${revocations.digest} = ${contents.digest} and (${revocations.pluginId} is null or ${revocations.pluginId} = ${releases.pluginId})`;
 
-export const releaseStatus = sql<ReleaseStatus>`case when exists (select 1 from ${revocations} where ${applies}) then 'revoked' else ${releases.status} end`;
+const isRevoked = sql`exists (select 1 from ${revocations} where ${applies})`;
+/** The operator's word on all copies comes before the plugin's own. */
+const whyRevoked = sql`(select ${revocations.reason} from ${revocations} where ${applies} order by ${revocations.pluginId} is null desc limit 1)`;
+
+export const releaseStatus = sql<ReleaseStatus>`case when ${isRevoked} then 'revoked' else ${releases.status} end`;
 
 export const withdrawalReason = sql<
   string | null
->`coalesce((select ${revocations.reason} from ${revocations} where ${applies} order by ${revocations.pluginId} is null desc limit 1), ${releases.yank} ->> 'reason')`;
+>`case when ${isRevoked} then ${whyRevoked} else ${releases.yank} ->> 'reason' end`;
 
 export const deprecationReason = sql<string | null>`${plugins.deprecation} ->> 'reason'`;
 
