@@ -10,6 +10,8 @@ export default {
   // Or `next dev` writes an AGENTS.md into the checkout.
   agentRules: false,
   experimental: { agentUpgrade: false },
+  // `next dev` would log a provider's one-time code.
+  logging: { incomingRequests: { ignore: [/^\/api\/auth\//] } },
   images: { unoptimized: true },
   // `npm test` checks the types, and a user's first start should not wait for that.
   typescript: { ignoreBuildErrors: true },

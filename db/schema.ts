@@ -115,7 +115,7 @@ export const marketplaces = sqliteTable(
 
 /** A repository whose marketplace was removed. Adding it again takes the same authority. */
 export const bars = sqliteTable("bars", {
-  /** Its origin with no folder, in lower case. */
+  /** Its origin with no folder, in lower case; or its id on GitHub. */
   repository: text().primaryKey(),
   authority: text().$type<Exclude<Authority, "submitter">>().notNull(),
 });

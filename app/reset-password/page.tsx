@@ -9,7 +9,7 @@ export const metadata: Metadata = { title: "Set a password" };
 export default function ResetPasswordPage(): ReactNode {
   return (
     <div className="mx-auto max-w-sm space-y-5 sm:pt-6">
-      <Heading title="Set a password">The operator’s link works once. It signs you out everywhere.</Heading>
+      <Heading title="Set a password">The operator’s link works once. It ends your sessions and tokens.</Heading>
       <div className="card p-5">
         <ApiForm
           path="/reset-password"

@@ -40,6 +40,7 @@ const STATUSES: Record<string, number> = {
   "limit-exceeded": 413,
   "rate-limited": 429,
   "internal-error": 500,
+  "provider-unreachable": 502,
 };
 
 const INTERNAL: Failure = {

@@ -81,7 +81,7 @@ export const SIGN_IN_ROUTES: Route[] = [
     params: z.object({ provider: z.enum(PROVIDERS) }),
     status: 302,
     answer: redirect,
-    handle: (context, { exchange }) => finishSignIn(context, exchange.request),
+    handle: (context, { params, exchange }) => finishSignIn(context, params.provider, exchange.request),
   }),
   route({
     id: "signOut",

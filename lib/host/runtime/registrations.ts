@@ -12,8 +12,11 @@ export interface Member {
   id: string;
   format: Format;
   isRunning: boolean;
-  /** A policy requires it, so it runs last, and no other can change a call that it has passed. */
-  hasLastWord?: boolean;
+  /**
+   * Above 0 if a policy requires it, and highest for the system's. Higher runs later, so that no lesser plugin can change
+   * a call that it has passed.
+   */
+  authority?: number;
   activation: Activation;
   lifetime: Lifetime;
 }
@@ -34,7 +37,7 @@ const USUAL_ORDER: Format[] = ["kodine", "claude", "superqode", "downcity"];
 
 export function register(all: Member[], { options, report }: Pick<Services, "options" | "report">): Registrations {
   const order = [...(options.order ?? []), ...USUAL_ORDER];
-  const rank = ({ format, hasLastWord }: Member): number => order.indexOf(format) + (hasLastWord ? order.length : 0);
+  const rank = ({ format, authority = 0 }: Member): number => order.indexOf(format) + authority * order.length;
   const members = all.toSorted((a, b) => rank(a) - rank(b));
   const each = <T>(part: (activation: Activation) => T[] | undefined): T[] =>
     members.flatMap(({ activation }) => part(activation) ?? []);

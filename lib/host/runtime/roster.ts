@@ -65,7 +65,8 @@ export function createRoster(
     const unread = problems.map(({ guarded = [], fault: { message, hint } }) =>
       standIn("plugport", guarded, `${message} ${hint}`),
     );
-    for (const [key, { member }] of started) member.hasLastWord = needed.some((each) => each.key === key);
+    for (const [key, { member }] of started)
+      member.authority = needed.toReversed().findLastIndex((each) => each.key === key) + 1;
     const unmet = needed.filter(({ key }) => !started.get(key ?? "")?.member.isRunning);
     for (const { fault } of unmet) reporter.report(undefined, fault);
     const blocks = unmet.map(({ fault }) => standIn("plugport", ["tools"], `${fault.message} ${fault.hint}`, "block"));

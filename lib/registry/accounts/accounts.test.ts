@@ -14,7 +14,7 @@ import {
   throughProvider,
   userOf,
 } from "../../testing/accounts.ts";
-import { serveGitHub } from "../../testing/loopback.ts";
+import { serveGitHub, serveOnLoopback } from "../../testing/loopback.ts";
 import { startRegistry, type TestRegistry } from "../../testing/registry.ts";
 import { inviteFirstOperator } from "./invitations.ts";
 
@@ -117,7 +117,7 @@ test("suspending a user ends their sessions, tokens, sign-ins and proofs", async
   const signIn = () => anonymous("POST", "/sign-in", { email: owner.email, password: PASSWORD });
   expect(
     [await owner.call("GET", "/me"), await token("GET", "/me"), await signIn()].map(({ body }) => body.code),
-  ).toEqual(["unauthorized", "suspended", "suspended"]);
+  ).toEqual(["unauthorized", "unauthorized", "suspended"]);
   expect((await get("/marketplaces/acme")).trust).toBe("community");
   await operator("PATCH", `/users/${owner.id}`, { suspended: false });
   expect((await signIn()).status).toBe(200);
@@ -125,7 +125,8 @@ test("suspending a user ends their sessions, tokens, sign-ins and proofs", async
 
 test("a new password ends the other sessions, and a reset link works once", async () => {
   const registry = await startRegistry();
-  const { call, email, id } = await userOf(registry, "a");
+  const { call, email, id, token: makeToken } = await userOf(registry, "a");
+  const byToken = registry.as(await makeToken());
   const changed = await call("POST", "/me/password", { currentPassword: PASSWORD, newPassword: "the second password" });
   const renewed = browserOf(registry, cookiesOf(changed)).call;
   expect([(await call("GET", "/me")).status, (await renewed("GET", "/me")).status]).toEqual([401, 200]);
@@ -135,7 +136,7 @@ test("a new password ends the other sessions, and a reset link works once", asyn
   expect([await reset("short"), await reset("the third password"), await reset("the fourth password")]).toEqual([
     400, 200, 403,
   ]);
-  expect((await renewed("GET", "/me")).status).toBe(401);
+  expect([(await renewed("GET", "/me")).status, (await byToken("GET", "/me")).status]).toEqual([401, 401]);
   expect((await registry.anonymous("POST", "/sign-in", { email, password: "the third password" })).status).toBe(200);
   expect(await actionsOf(registry, "user.password")).toHaveLength(2);
 });
@@ -163,7 +164,9 @@ test("GitHub signs in the invited, and its token is kept encrypted", async () =>
   const github = await serveGitHub();
   const registry = await startRegistry({ env: github.environment });
   github.state.visitor = "dev";
-  expect((await throughProvider(registry, "github")).location).toContain("/sign-in?error=invitation-needed");
+  expect((await throughProvider(registry, "github")).location).toContain(
+    "/sign-in?next=%2Fdashboard&error=invitation-needed",
+  );
   const first = await throughProvider(registry, "github", {
     invitation: await invitationOf(registry, "operator"),
     next: "/publish",
@@ -194,4 +197,12 @@ test("OIDC can be open while passwords are not, and never leads into an account 
 
   state.key = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey;
   expect((await (await throughProvider(registry, "oidc")).call("GET", "/me")).status).toBe(401);
+});
+
+test("an OpenID provider that never answers holds up nothing but its own sign-in", async () => {
+  const { url } = await serveOnLoopback(() => {});
+  const registry = await startRegistry({ env: { ...(await serveOidc()).environment, PLUGPORT_OIDC_ISSUER: url } });
+  const waiting = registry.anonymous("POST", "/sign-in/oidc", {});
+  expect((await (await userOf(registry, "a")).call("GET", "/me")).status).toBe(200);
+  expect((await waiting).body.code).toBe("provider-unreachable");
 });

@@ -1,9 +1,9 @@
 // better-auth does all that concerns passwords, sessions and OAuth. None of its routes is exposed but the callback.
 import { APIError, getOAuthState } from "better-auth/api";
 import { betterAuth } from "better-auth/minimal";
-import { genericOAuth } from "better-auth/plugins/generic-oauth";
+import { genericOAuth, type GenericOAuthConfig } from "better-auth/plugins/generic-oauth";
 import { eq } from "drizzle-orm";
-import { logins, users } from "../../../db/account-schema.ts";
+import { logins, tokens, users } from "../../../db/account-schema.ts";
 import type { Connection } from "../../../db/database.ts";
 import { PROVIDERS } from "../../format/accounts.ts";
 import { isPlugportError } from "../../format/errors.ts";
@@ -12,7 +12,6 @@ import { audit } from "../oversight/audit-log.ts";
 import type { Registry } from "../registry.ts";
 import { authDatabase } from "./auth-database.ts";
 import { admit } from "./invitations.ts";
-import { providersOf } from "./providers.ts";
 import { CALLBACK_BASE, cookiePrefix, PASSWORD_LENGTH, RESET_HOURS } from "./rules.ts";
 
 const SESSION_SECONDS = 30 * 24 * 60 * 60;
@@ -20,7 +19,7 @@ const SESSION_SECONDS = 30 * 24 * 60 * 60;
 export type Auth = ReturnType<typeof createAuth>;
 
 // oxlint-disable-next-line typescript/explicit-function-return-type -- better-auth derives its type from the options
-export function createAuth(registry: Registry) {
+export function createAuth(registry: Registry, providers: GenericOAuthConfig[]) {
   const { adapter, together } = authDatabase(registry.db, auditFurtherLogin);
   /** By user id. There is no mail to send, so the operator hands a reset link over. */
   const resetTokens = new Map<string, string>();
@@ -51,7 +50,11 @@ export function createAuth(registry: Registry) {
       revokeSessionsOnPasswordReset: true,
       sendResetPassword: ({ user, token }) => Promise.resolve(void resetTokens.set(user.id, token)),
       onPasswordReset: ({ user }) =>
-        together((transaction) => audit(transaction, { name: user.email }, "user.password", user.email, "by a link")),
+        together(async (transaction) => {
+          // Whoever had the account may have made some.
+          await transaction.delete(tokens).where(eq(tokens.userId, user.id));
+          await audit(transaction, { name: user.email }, "user.password", user.email, "by a link");
+        }),
     },
     user: {
       additionalFields: {
@@ -89,7 +92,7 @@ export function createAuth(registry: Registry) {
         },
       },
     },
-    plugins: [genericOAuth({ config: providersOf(registry) })],
+    plugins: [genericOAuth({ config: providers })],
   });
   return { api: auth.api, handler: auth.handler, together, resetTokens };
 }

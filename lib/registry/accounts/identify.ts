@@ -8,7 +8,6 @@ import { PlugportError } from "../../format/errors.ts";
 import { ANONYMOUS, LOGIN_HINT, OPERATOR } from "../access.ts";
 import type { Registry, Viewer } from "../registry.ts";
 import { authOf } from "./auth.ts";
-import { signInRefusal } from "./rules.ts";
 
 /** `noteUse` is for when the request has succeeded, since a refusal stores nothing. */
 export interface Identified {
@@ -18,7 +17,7 @@ export interface Identified {
 
 const selectToken = prepared((connection) =>
   connection
-    .select({ token: tokens, name: users.email, role: users.role, suspended: users.suspended })
+    .select({ token: tokens, name: users.email, role: users.role })
     .from(tokens)
     .innerJoin(users, eq(users.id, tokens.userId))
     .where(eq(tokens.hash, sql.placeholder("hash"))),
@@ -43,9 +42,8 @@ async function byToken({ db, operatorToken }: Registry, hash: string): Promise<I
   if (timingSafeEqual(Buffer.from(hash), Buffer.from(sha256(operatorToken)))) return { viewer: OPERATOR };
   const [row] = await selectToken(db.read).execute({ hash });
   if (!row) throw new PlugportError("unauthorized", "This registry does not know that token.", LOGIN_HINT);
-  const { token, name, role, suspended } = row;
+  const { token, name, role } = row;
   const now = new Date().toISOString();
-  if (suspended) throw signInRefusal("suspended");
   if (token.expiresAt <= now)
     throw new PlugportError("unauthorized", `That token expired on ${token.expiresAt.slice(0, 10)}.`, LOGIN_HINT);
   const viewer: Viewer = { userId: token.userId, name, role, scopes: token.scopes, by: "token" };

@@ -4,20 +4,24 @@ import { gitHubOf } from "../github/github-of.ts";
 import type { Registry } from "../registry.ts";
 
 /** GitHub is described here, since better-auth's own provider knows only github.com. */
-export function providersOf(registry: Registry): GenericOAuthConfig[] {
-  const { github, oidc } = registry;
-  const providers: GenericOAuthConfig[] = [];
-  if (github.signIn)
-    providers.push({
+export function gitHubProviders(registry: Registry): GenericOAuthConfig[] {
+  const { signIn, url } = registry.github;
+  if (!signIn) return [];
+  return [
+    {
       providerId: "github",
-      ...github.signIn,
-      authorizationUrl: `${github.url}/login/oauth/authorize`,
-      tokenUrl: `${github.url}/login/oauth/access_token`,
+      ...signIn,
+      authorizationUrl: `${url}/login/oauth/authorize`,
+      tokenUrl: `${url}/login/oauth/access_token`,
       scopes: ["read:user", "user:email"],
       getUserInfo: ({ accessToken = "" }) => userOfToken(gitHubOf(registry), accessToken).catch(() => null),
-    });
-  if (oidc)
-    providers.push({
+    },
+  ];
+}
+
+export function oidcProvider({ oidc }: Registry): (GenericOAuthConfig & { discoveryUrl: string }) | null {
+  return (
+    oidc && {
       providerId: "oidc",
       clientId: oidc.clientId,
       clientSecret: oidc.clientSecret,
@@ -25,6 +29,6 @@ export function providersOf(registry: Registry): GenericOAuthConfig[] {
       scopes: ["openid", "email", "profile"],
       requireIdTokenVerification: true,
       disableProviderLogout: true,
-    });
-  return providers;
+    }
+  );
 }

@@ -32,7 +32,7 @@ const REFUSALS: Record<string, Refusal> = {
   "invitation-needed": [
     "invitation-needed",
     "This registry takes new accounts by invitation.",
-    "Ask its operator for a link.",
+    "Ask its operator for a link, or open yours again.",
   ],
   "invitation-invalid": ["invitation-invalid", "That invitation is used, withdrawn or out of date.", NEW_LINK],
   suspended: ["suspended", "This account is suspended.", "Ask the operator."],
@@ -54,7 +54,11 @@ const REFUSALS: Record<string, Refusal> = {
     "The provider gave no email address.",
     "Confirm an address there, then try again.",
   ],
-  access_denied: ["sign-in-failed", "You did not allow the sign-in.", "Try again if you meant to."],
+  access_denied: [
+    "sign-in-failed",
+    "You did not allow the sign-in.",
+    "Try again, from your invitation's link if you have one.",
+  ],
 };
 
 export function signInRefusal(code: string): PlugportError {

@@ -8,7 +8,7 @@ import { JsonNode } from "../../format/json/json-node.ts";
 import { requireSession } from "../access.ts";
 import { audit } from "../oversight/audit-log.ts";
 import type { Context, Registry } from "../registry.ts";
-import { authOf } from "./auth.ts";
+import { authFor, authOf } from "./auth.ts";
 import type { Auth } from "./create-auth.ts";
 import { roleFor } from "./invitations.ts";
 import { signInRefusal } from "./rules.ts";
@@ -30,15 +30,15 @@ export async function signUp(
   // Checked ahead too, so that a stranger can neither make us hash nor learn which addresses have accounts.
   await roleFor(registry, registry.db.read, { method: "password", invitation: invitationHash });
   const body = { ...login, invitationHash };
-  return cookiesOf(await withAuth(registry, ({ api }) => api.signUpEmail({ body, returnHeaders })));
+  return cookiesOf(await withAuth(authOf(registry), ({ api }) => api.signUpEmail({ body, returnHeaders })));
 }
 
 export async function signIn({ registry }: Context, body: Login): Promise<Cookies> {
-  return cookiesOf(await withAuth(registry, ({ api }) => api.signInEmail({ body, returnHeaders })));
+  return cookiesOf(await withAuth(authOf(registry), ({ api }) => api.signInEmail({ body, returnHeaders })));
 }
 
 export async function signOut({ registry }: Context, headers: Headers): Promise<Cookies> {
-  return cookiesOf(await withAuth(registry, ({ api }) => api.signOut({ headers, returnHeaders })));
+  return cookiesOf(await withAuth(authOf(registry), ({ api }) => api.signOut({ headers, returnHeaders })));
 }
 
 /** Where the browser must go. For someone who is signed in, it adds the provider to their account. */
@@ -59,20 +59,22 @@ export async function startSignIn(
   const body = {
     provider,
     callbackURL: next,
-    errorCallbackURL: isLink ? "/account" : "/sign-in",
+    errorCallbackURL: isLink ? "/account" : `/sign-in?next=${encodeURIComponent(next)}`,
     disableRedirect: true,
   };
-  const answer = await withAuth<{ headers: Headers; response: { url?: string } }>(registry, ({ api }) =>
-    isLink
-      ? api.linkSocialAccount({ body, headers, returnHeaders })
-      : api.signInSocial({ body: { ...body, additionalData: { invitationHash } }, headers, returnHeaders }),
+  const answer = await withAuth<{ headers: Headers; response: { url?: string } }>(
+    authFor(registry, provider),
+    ({ api }) =>
+      isLink
+        ? api.linkSocialAccount({ body, headers, returnHeaders })
+        : api.signInSocial({ body: { ...body, additionalData: { invitationHash } }, headers, returnHeaders }),
   );
   return { url: answer.response.url ?? "", cookies: cookiesOf(answer) };
 }
 
 /** Where a provider sends the browser back to. */
-export async function finishSignIn({ registry }: Context, request: Request): Promise<Response> {
-  return (await authOf(registry)).handler(request);
+export async function finishSignIn({ registry }: Context, provider: Provider, request: Request): Promise<Response> {
+  return (await authFor(registry, provider)).handler(request);
 }
 
 /** Ends the user's other sessions. */
@@ -82,7 +84,7 @@ export async function changePassword(
   headers: Headers,
 ): Promise<Cookies> {
   requireSession(viewer);
-  return withAuth(registry, ({ api, together }) =>
+  return withAuth(authOf(registry), ({ api, together }) =>
     together(async (transaction) => {
       await audit(transaction, viewer, "user.password", viewer.name);
       return cookiesOf(
@@ -92,12 +94,12 @@ export async function changePassword(
   );
 }
 
-/** Ends all of the user's sessions. */
+/** Ends all of the user's sessions and tokens. */
 export async function resetPassword(
   { registry }: Context,
   body: { token: string; newPassword: string },
 ): Promise<void> {
-  await withAuth(registry, ({ api, together }) => together(() => api.resetPassword({ body })));
+  await withAuth(authOf(registry), ({ api, together }) => together(() => api.resetPassword({ body })));
 }
 
 export function signInProviders({ github, oidc }: Registry): { id: Provider; name: string }[] {
@@ -113,9 +115,9 @@ export async function listLogins({ registry, viewer }: Context): Promise<string[
   return (await registry.db.read.select({ id: logins.providerId }).from(logins).where(isOwn)).map(({ id }) => id);
 }
 
-async function withAuth<T>(registry: Registry, call: (auth: Auth) => Promise<T>): Promise<T> {
+async function withAuth<T>(auth: Promise<Auth>, call: (auth: Auth) => Promise<T>): Promise<T> {
   try {
-    return await call(await authOf(registry));
+    return await call(await auth);
   } catch (error) {
     const code = JsonNode.of(error, "").get("body").get("code").text;
     throw code === null ? error : signInRefusal(code);

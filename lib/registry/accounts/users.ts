@@ -1,5 +1,5 @@
 import { and, desc, eq, isNotNull, sql } from "drizzle-orm";
-import { invitations, sessions, users } from "../../../db/account-schema.ts";
+import { invitations, sessions, tokens, users } from "../../../db/account-schema.ts";
 import type { Connection } from "../../../db/database.ts";
 import { marketplaces } from "../../../db/schema.ts";
 import type { Role, User } from "../../format/accounts.ts";
@@ -26,7 +26,7 @@ export async function listUsers({ registry, viewer }: Context, q = ""): Promise<
   return rows.map(userOf);
 }
 
-/** A suspended user's sessions end, their tokens are refused, and what they proved no longer counts. */
+/** A suspended user's sessions and tokens end, and what they proved no longer counts. */
 export async function changeUser(
   { registry, viewer }: Context,
   id: string,
@@ -46,6 +46,7 @@ export async function changeUser(
     if (suspended || role !== "operator") await transaction.delete(invitations).where(eq(invitations.inviterId, id));
     if (suspended) {
       await transaction.delete(sessions).where(eq(sessions.userId, id));
+      await transaction.delete(tokens).where(eq(tokens.userId, id));
       const isProved = and(eq(marketplaces.publisherId, id), isNotNull(marketplaces.proof));
       for (const row of await transaction.select().from(marketplaces).where(isProved))
         await lapseProof(transaction, row, "its publisher is suspended");

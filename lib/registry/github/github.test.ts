@@ -222,3 +222,24 @@ test("a publisher's webhook secret is good for their marketplace alone, until it
   await secretNow();
   expect((await send(secret, { name: "dev/own" })).status).toBe(401);
 });
+
+test("a marketplace is bound as it is added, even with few calls left", async () => {
+  const { github, add, get } = await listed();
+  github.state.limits.core = 3;
+  for (const name of ["one", "two"]) {
+    github.create(`acme/${name}`, { path: createRepository(marketplaceOf({ p: {} }, { name })).path });
+    await add(`${github.url}/acme/${name}`);
+  }
+  expect((await get("/marketplaces/two")).repository).toMatchObject({ name: "acme/two" });
+});
+
+test("a new name gets a repository neither a second listing nor past the operator's removal", async () => {
+  const { github, signIn, operator } = await listed();
+  github.move("acme/plugins", "acme/tools");
+  const { run } = await signIn("fan");
+  const refusal = async (dryRun: boolean) =>
+    (await run("/marketplaces", { source: `${github.url}/acme/tools`, name: "other", dryRun })).error?.code;
+  expect(await refusal(false)).toBe("already-listed");
+  await operator("DELETE", "/marketplaces/acme?freeName=true");
+  expect([await refusal(true), await refusal(false)]).toEqual(["forbidden", "forbidden"]);
+});

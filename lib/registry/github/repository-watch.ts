@@ -17,8 +17,8 @@ export type Binding = Omit<typeof repositories.$inferSelect, "marketplaceId">;
 
 /** One marketplace's repositories, for the length of one job. */
 export interface RepositoryWatch {
-  /** Asks now, if there are calls to spare. It fails for nothing. */
-  look: (source: Source) => Promise<Binding | undefined>;
+  /** Asks now, if it is urgent or there are calls to spare. It fails for nothing. */
+  look: (source: Source, isUrgent?: boolean) => Promise<Binding | undefined>;
   /** Asks about a few that have not been asked about for hours, if there are calls to spare. */
   refresh: (sources: Source[]) => Promise<void>;
   bindingOf: (source: Source) => Binding | undefined;
@@ -86,9 +86,9 @@ export async function watchRepositories(
       const key = binding.seen.name.toLowerCase();
       bindings.set(key, { ...binding, key });
     },
-    async look(source) {
+    async look(source, isUrgent) {
       const key = keyOf(source);
-      if (key && client.hasSpareCalls()) await ask(key);
+      if (key && (isUrgent || client.hasSpareCalls())) await ask(key);
       return bindings.get(key ?? "");
     },
     async refresh(sources) {

@@ -7,6 +7,7 @@ import { followRename, renamedSource } from "../github/follow-rename.ts";
 import { frozen, hasChangedHands } from "../github/repository-watch.ts";
 import { chooseName } from "../marketplaces/choose-name.ts";
 import { findTarget, marketplaceNotFound, rowsFrom, type MarketplaceRow } from "../marketplaces/marketplace-row.ts";
+import { admitSubmission } from "../marketplaces/submission.ts";
 import { isProvable } from "../ownership/find-proof.ts";
 import { recheckProof } from "../ownership/recheck-proof.ts";
 import { findProof } from "../ownership/verify-marketplace.ts";
@@ -92,6 +93,12 @@ async function readAndPublish(
     const name = known?.name ?? (await chooseName(db.read, request, source, file.name));
     const submitter = submitterOf(request, run);
     const isDry = request.kind === "add" && request.dryRun;
+    // Only now that it is known to be a marketplace does it get one of the calls that are kept back.
+    if (request.kind === "add" && !isDry) await watch.look(source, true);
+    const found = submitter && isProvable(source) ? await findProof(registry, reach, submitter, source) : null;
+    const proof = found instanceof Error ? null : found;
+    const fetched = { name, isProved: proof !== null, repositoryId: watch.bindingOf(source)?.seen.id };
+    if (submitter) await admitSubmission(registry, db.read, submitter, source, fetched);
     const payer = request.kind === "add" ? submitter : (known?.payerId ?? null);
     const staged = await stageEntries(tree, file.entries, {
       writer: isDry ? DISCARDING_WRITER : createContentWriter(db, { payer, limit: registry.quotas.bytes }),
@@ -107,9 +114,8 @@ async function readAndPublish(
       return;
     }
 
-    const found = submitter && isProvable(source) ? await findProof(registry, reach, submitter, source) : null;
     run.onProgress({ step: "publishing", done: 0, total: 0 });
-    await publishRun(registry, { ...read, watch, proof: found instanceof Error ? null : found }, run);
+    await publishRun(registry, { ...read, watch, proof }, run);
   } finally {
     tree.close();
   }

@@ -45,11 +45,13 @@ export function publishRun(
 ): Promise<void> {
   const { request, known, name, source, commit, credentialed, file, staged, watch, proof } = read;
   const submitter = submitterOf(request, run);
+  const repositoryId = watch.bindingOf(source)?.seen.id;
   return registry.db.write(async (transaction) => {
     // Checked again, because the name may have been taken or removed while the files were read.
-    if (submitter) await admitSubmission(registry, transaction, submitter, source, { name, isProved: proof !== null });
+    if (submitter)
+      await admitSubmission(registry, transaction, submitter, source, { name, isProved: proof !== null, repositoryId });
     // A discovery has asked already, and must lift no bar.
-    if (request.kind === "add" && !request.otherName) await setBar(transaction, source, null);
+    if (request.kind === "add" && !request.otherName) await setBar(transaction, source, repositoryId, null);
     const row = await (request.kind === "add" || !known
       ? claimName(transaction, name, source)
       : requireSameRow(transaction, known));

@@ -1,13 +1,14 @@
 // What a publisher may add. The source policy checks each connection again as the source is fetched.
 import { count, eq } from "drizzle-orm";
 import type { Connection } from "../../../db/database.ts";
-import { marketplaces } from "../../../db/schema.ts";
+import { marketplaces, repositories } from "../../../db/schema.ts";
 import { errorCode, PlugportError } from "../../format/errors.ts";
 import { nameKey } from "../../format/identity.ts";
 import { formatSource, githubHttpsUrl, isCommitId, sourceOrigin, type Source } from "../../format/source.ts";
 import { plural } from "../../format/text.ts";
 import { allowedAddresses, locationOf, strangersPolicy } from "../../sources/policy/source-policy.ts";
 import { forbidden } from "../access.ts";
+import { withOwnRepository } from "../github/own-repositories.ts";
 import { proofHint } from "../ownership/find-proof.ts";
 import type { Registry } from "../registry.ts";
 import { barOn } from "./bars.ts";
@@ -40,14 +41,15 @@ export async function requirePublicSource({ sourcePolicy, publishHosts }: Regist
 
 /** Until the source has been `fetched` in the open, nothing is said of a private or removed listing. */
 export async function admitSubmission(
-  { quotas }: Registry,
+  registry: Registry,
   connection: Connection,
   userId: string,
   source: Source,
-  fetched: { name: string; isProved: boolean } | null,
+  fetched: { name: string; isProved: boolean; repositoryId: number | undefined } | null,
 ): Promise<void> {
+  const { quotas } = registry;
   const rows = (await rowsFrom(connection, source)).filter((row) => fetched || !row.private);
-  const bar = fetched && (await barOn(connection, source));
+  const bar = fetched && (await barOn(connection, source, fetched.repositoryId));
   if (bar === "owner" && !fetched?.isProved && source.kind === "git")
     throw forbidden(
       `Its owner has removed ${formatSource(source)}, so adding it takes proof of control.`,
@@ -59,7 +61,13 @@ export async function admitSubmission(
       "Only the operator can add it again.",
     );
   const same = rows.filter(({ origin }) => origin?.toLowerCase() === sourceOrigin(source).toLowerCase());
-  const other = same.find(({ removed, publisherId }) => !removed && publisherId !== userId);
+  // It may be listed under a name that it no longer has.
+  const renamed = (
+    await withOwnRepository(registry, connection, eq(repositories.repositoryId, fetched?.repositoryId ?? 0))
+  )
+    .map(({ row }) => row)
+    .filter((row) => row.source.kind === "git" && source.kind === "git" && row.source.folder === source.folder);
+  const other = [...same, ...renamed].find(({ removed, publisherId }) => !removed && publisherId !== userId);
   if (other)
     throw new PlugportError(
       "already-listed",

@@ -37,6 +37,17 @@ test("whoever commits their code takes the listing over, and loses it when the c
   ]);
 });
 
+test("an owner's proof does not vouch for the branch that a stranger listed", async () => {
+  const registry = await publishing();
+  const { owner: submitter, repository, source, prove, idle, get } = registry;
+  repository.git("branch", "old");
+  await submitter.run("/marketplaces", { source: `${source}@old` });
+  repository.commit({ [`plugins/p/${MANIFEST}`]: { name: "p", version: "2.0.0" } });
+  await prove(await userOf(registry, "real"));
+  await idle();
+  expect(await get("/plugins/acme/p/spec")).toMatchObject({ version: "2.0.0", trust: "verified" });
+});
+
 test("a code counts as people save it, but not on another branch or in a fork", async () => {
   const { owner, repository, forge, operator } = await publishing();
   const { code } = (await owner.call("GET", "/marketplaces/acme/verify")).body;

@@ -1,4 +1,6 @@
+import { eq } from "drizzle-orm";
 import type { Proof } from "../../../db/schema.ts";
+import { marketplaces } from "../../../db/schema.ts";
 import { attempt } from "../../format/attempt.ts";
 import { isPlugportError, PlugportError } from "../../format/errors.ts";
 import type { Job } from "../../format/reports.ts";
@@ -48,7 +50,7 @@ export async function runVerification(registry: Registry, name: string, run: Run
   const known = await requireListedRow(registry.db.read, name);
   const { userId, source } = claimant(run.actor, known);
   const reach = await openReach(registry, known, run);
-  const binding = await reach.watch.look(source);
+  const binding = await reach.watch.look(source, true);
   // Whoever registers a freed name controls that repository too. After a transfer, one of the ids is still the same.
   const moved = binding && hasChangedHands(binding) ? binding : null;
   if (moved && moved.seen.id !== moved.repositoryId && moved.seen.ownerId !== moved.ownerId) throw frozen(moved);
@@ -60,7 +62,16 @@ export async function runVerification(registry: Registry, name: string, run: Run
       await rebind(transaction, run.actor, await requireSameRow(transaction, known), moved, true);
       await insertJob(transaction, { kind: "poll", name: known.name }, source);
     }
-    await recordProof(transaction, await requireSameRow(transaction, known), run.actor, proof);
+    const row = await requireSameRow(transaction, known);
+    // A stranger chose that branch or tag, and the owner's proof must not vouch for their choice.
+    if (row.restricted && !row.proof && row.publisherId !== userId && source.ref !== null) {
+      await transaction
+        .update(marketplaces)
+        .set({ source: { ...source, ref: null } })
+        .where(eq(marketplaces.id, row.id));
+      await insertJob(transaction, { kind: "poll", name: row.name }, source);
+    }
+    await recordProof(transaction, row, run.actor, proof);
     await run.finish(transaction, null);
   });
 }

@@ -19,6 +19,7 @@ export interface Requirement {
 
 export interface Gate {
   refusalOf(subject: Subject): PlugportError | null;
+  /** The system's first. */
   requirements: Requirement[];
 }
 
@@ -77,13 +78,13 @@ export function refuseIfRequired(home: string, state: State, entry: Entry, chang
 
 function revocationOf(standings: Standings, subject: Subject): PlugportError | null {
   const { id, version, registry, scope } = subject;
-  if (standings.damaged && registry !== undefined)
+  const { reason, lastGood } = standings.revocationOf(subject) ?? {};
+  if (reason === undefined && registry !== undefined && standings.mayHaveLost(subject))
     return new PlugportError(
       "revocations-damaged",
-      `${standings.damaged} is damaged, so it is not known whether ${id} is revoked.`,
-      "Run `plugport audit`, which rebuilds it.",
+      `Your record of revocations was damaged, so it is not known whether ${id} is revoked.`,
+      "Run `plugport audit` here, which asks again.",
     );
-  const { reason, lastGood } = standings.revocationOf(subject) ?? {};
   if (reason === undefined) return null;
   const inScope = scope === "user" ? " --scope user" : "";
   const from = registry && registry !== DEFAULT_REGISTRY ? ` --registry ${shellWord(registry)}` : "";
@@ -100,10 +101,11 @@ function revocationOf(standings: Standings, subject: Subject): PlugportError | n
 function requirementOf(standings: Standings, policy: Policy, id: string): Requirement {
   const isMetBy = (subject: Subject): boolean =>
     nameKey(subject.id) === id && isVouchedFor(policy, subject, standings.trustOf(subject));
-  const install = `Run \`plugport install ${id} --enable --registry ${policy.registries[0]}\`.`;
+  const install = `Run \`plugport install ${id} --enable --scope user --registry ${policy.registries[0]}\`.`;
   function causeAmong(enabled: Subject[]): [why: string, hint: string] {
     const subject = enabled.find((each) => nameKey(each.id) === id);
-    if (!subject) return ["is not enabled here", install];
+    if (!subject)
+      return ["is not enabled here", `${install} If the project has a copy, trust the project and enable that.`];
     if (!isNamedRegistry(policy, subject))
       return ["comes from a registry that it does not name", `Uninstall it. ${install}`];
     if (!isMetBy(subject)) return ["its registry has not confirmed this release", "Run `plugport sync`."];

@@ -220,5 +220,8 @@ test("a required guard has the last word, runs in safe mode, and outlasts the pl
     "continue",
     "block",
   ]);
+  editProject(host, (file) => (file.policy = { required: ["acme/top"] }));
+  expect(await outcomeOf("ls")).toBe("block");
+  editProject(host, (file) => delete file.policy);
   expect([(await host.uninstall("top")).dependencies, await outcomeOf("ls")]).toEqual([[], "continue"]);
 });

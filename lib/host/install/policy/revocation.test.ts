@@ -166,8 +166,10 @@ test("another publisher's copy of the files runs, unless they are revoked everyw
 });
 
 test("a damaged record of revocations lets nothing pass for good, and an audit rebuilds it", async () => {
-  const { host } = await withEnabled();
+  const { host, url } = await withEnabled();
   writeFileSync(join(host.home, "revoked.json"), '{"sha');
-  expect(await diagnosticsOf(host)).toEqual(["revocations-damaged", "revocations-damaged"]);
+  expect(await heard(host)).toEqual([]);
+  await (await trustedHost(url, { home: host.home })).install(["q"]);
+  expect(await diagnosticsOf(host)).toEqual(["revocations-damaged"]);
   expect([(await host.audit()).ok, await heard(host)]).toEqual([true, ["p", "q"]]);
 });

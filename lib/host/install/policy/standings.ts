@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { withDefaultHost } from "../../../format/defaults.ts";
 import { nameKey } from "../../../format/identity.ts";
-import { isObject, type JsonNode } from "../../../format/json/json-node.ts";
+import { isObject, JsonNode } from "../../../format/json/json-node.ts";
 import { TRUST_LEVELS, type Standing, type Trust } from "../../../format/model.ts";
 import { readJson } from "../disk.ts";
 import { withLock } from "../state/claims.ts";
@@ -13,8 +13,8 @@ import { isSame } from "../state/is-same.ts";
 import type { Subject } from "./subject.ts";
 
 export interface Standings {
-  /** The file of revocations, if it is there and cannot be read. */
-  damaged: string | null;
+  /** Whether the file of revocations was damaged, and nobody has confirmed this release since. */
+  mayHaveLost(subject: Subject): boolean;
   revocationOf(subject: Subject): { reason: string | null; lastGood?: string } | null;
   /** Null unless its own registry has confirmed this release under this id. */
   trustOf(subject: Subject): Trust | null;
@@ -23,6 +23,8 @@ export interface Standings {
 }
 
 type Word = [key: string, sayer: string, word: (last: JsonNode) => unknown];
+
+const REBUILT = "rebuilt";
 
 /** Two files, so that a start with no policy reads only the short one. */
 export function standingFiles(home: string): Record<"revoked" | "trust", string> {
@@ -44,7 +46,7 @@ export function readStandings(home: string): Standings {
     return TRUST_LEVELS.find((level) => level === value) ?? null;
   }
   return {
-    damaged: isDamaged(revoked) ? files.revoked : null,
+    mayHaveLost: (subject) => isDamaged(revoked) || (revoked.get(REBUILT).exists && trustOf(subject) === null),
     trustOf,
     idsOf: (subject) =>
       confirmationsOf(subject)
@@ -90,7 +92,13 @@ export async function keepStandings(
           ? { reason, lastGood, everywhere, binding: binding || last.get("binding").value === true }
           : undefined,
     ]);
-  const changes = (): Replacement[] => [...withWords(files.trust, levels), ...withWords(files.revoked, revocations)];
+  function changes(): Replacement[] {
+    const revoked = readJson(files.revoked);
+    if (!isDamaged(revoked)) return [...withWords(readJson(files.trust), levels), ...withWords(revoked, revocations)];
+    // Other projects' revocations were in it too, so each release must be asked about again.
+    const mark: Word = [REBUILT, "at", () => new Date().toISOString()];
+    return [...withWords(JsonNode.of(null, files.trust), levels), ...withWords(revoked, [...revocations, mark])];
+  }
   if (changes().length === 0) return;
   await withLock(home, () => {
     finishCommit(home);
@@ -99,8 +107,7 @@ export async function keepStandings(
 }
 
 /** The file with these words in it, or nothing if they are what it holds. Undefined takes a word away. */
-function withWords(path: string, words: Word[]): Replacement[] {
-  const file = readJson(path);
+function withWords(file: JsonNode, words: Word[]): Replacement[] {
   const changed = words
     .map(([key, sayer, wordOf]) => ({ key, sayer, word: wordOf(file.get(key).get(sayer)) }))
     .filter(({ key, sayer, word }) => !isSame(file.get(key).get(sayer).value, word));
@@ -108,7 +115,7 @@ function withWords(path: string, words: Word[]): Replacement[] {
   const all = new Map(file.entries().map(([key, { value }]) => [key, isObject(value) ? value : {}]));
   for (const { key, sayer, word } of changed) all.set(key, { ...all.get(key), [sayer]: word });
   const kept = [...all].filter(([, said]) => !isSame(said, {}));
-  return [{ path, text: JSON.stringify(Object.fromEntries(kept)), isPrivate: true }];
+  return [{ path: file.file, text: JSON.stringify(Object.fromEntries(kept)), isPrivate: true }];
 }
 
 function isDamaged({ value, file }: JsonNode): boolean {
