@@ -1,5 +1,6 @@
 import { Option, type Command } from "commander";
 import { ROLES } from "../format/accounts.ts";
+import type { WithdrawalKind } from "../format/withdrawn.ts";
 import { examplesOf } from "./examples.ts";
 import { onDemand, requireOneOf } from "./on-demand.ts";
 
@@ -9,7 +10,7 @@ export function addAccountCommands(program: Command): void {
       .command(usage)
       .description(description)
       .addHelpText("after", examplesOf(...examples));
-  const withdrawal = (name: string, subject: string, description: string, ...examples: string[]): Command =>
+  const withdrawal = (name: WithdrawalKind, subject: string, description: string, ...examples: string[]): Command =>
     command(`${name} <${subject}>`, description, ...examples)
       .option("--reason <text>", "why; its users will read it")
       .addOption(new Option("--undo", "take it back").conflicts("reason"))

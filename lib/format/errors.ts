@@ -1,3 +1,5 @@
+import type { Diagnostic } from "./model.ts";
+
 /** A failure that a user can meet and mend. Bugs stay ordinary errors. */
 export class PlugportError extends Error {
   // The bundle shortens the names of classes, and Node shows them.
@@ -27,4 +29,11 @@ export function errorCode(error: unknown): string | undefined {
 
 export function errorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+export function asDiagnostic(
+  { code, message, hint }: Pick<Diagnostic, "code" | "message" | "hint">,
+  severity: Diagnostic["severity"] = "error",
+): Diagnostic {
+  return { severity, code, message, hint };
 }

@@ -10,6 +10,15 @@ interface Withdrawn {
 
 export const LONGEST_REASON = 500;
 
+export const WITHDRAWALS = {
+  deprecate: { state: "deprecated", effect: "Whoever installs it is warned." },
+  delist: { state: "delisted", effect: "It leaves search, and its releases still install by version." },
+  yank: { state: "yanked", effect: "It is no longer chosen. A lockfile or its exact version still gets it." },
+  revoke: { state: "revoked", effect: "Its files are no longer served, and hosts stop loading it once they hear." },
+};
+
+export type WithdrawalKind = keyof typeof WITHDRAWALS;
+
 /** The same words from a registry and from a host, for a release that is yanked or revoked. */
 export function withdrawn({ id, version, status, reason, lastGood }: Withdrawn): PlugportError {
   return new PlugportError(

@@ -20,7 +20,7 @@ interface Repository {
 
 type Answer = [status: number, body: unknown, headers?: Record<string, string>];
 
-export const SERVER_TOKEN = "ghp_server";
+const SERVER_TOKEN = "ghp_server";
 const NOT_FOUND: Answer = [404, { message: "Not Found" }];
 
 export function createGitHub() {

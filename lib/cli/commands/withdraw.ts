@@ -2,7 +2,7 @@ import { PlugportError } from "../../format/errors.ts";
 import { parsePluginRequest } from "../../format/identity.ts";
 import type { InstallSpec } from "../../format/model.ts";
 import { quote } from "../../format/text.ts";
-import { because } from "../../format/withdrawn.ts";
+import { because, WITHDRAWALS, type WithdrawalKind } from "../../format/withdrawn.ts";
 import type { RegistryClient } from "../../sources/registry-client.ts";
 import { present, type CommonOptions } from "../command.ts";
 import { openClient } from "../open-client.ts";
@@ -14,14 +14,7 @@ interface Options extends CommonOptions {
   everywhere?: boolean;
 }
 
-const OUTCOMES: Record<string, [state: string, effect: string]> = {
-  deprecate: ["deprecated", "Whoever installs it is warned."],
-  delist: ["delisted", "Its releases still install by version."],
-  yank: ["yanked", "A lockfile or its exact version still gets it."],
-  revoke: ["revoked", "Hosts stop loading it after their next sync or audit."],
-};
-
-export function withdrawal(how: string): (typed: string, options: Options) => Promise<void> {
+export function withdrawal(how: WithdrawalKind): (typed: string, options: Options) => Promise<void> {
   return async (typed, options) => {
     const client = openClient(options);
     if (options.everywhere) return revokeEverywhere(client, typed, options);
@@ -30,7 +23,7 @@ export function withdrawal(how: string): (typed: string, options: Options) => Pr
     const result = await (options.undo
       ? client.call<Partial<InstallSpec>>("DELETE", `${path}/${how}${query}`)
       : client.call<Partial<InstallSpec>>("POST", `${path}/${how}`, { version, reason: options.reason }));
-    const [state, effect = ""] = OUTCOMES[how] ?? [];
+    const { state, effect } = WITHDRAWALS[how];
     const subject = bold(`${result.id}${version ? `@${version}` : ""}`);
     // It may be withdrawn in another way too, which this has not changed.
     const still = result.status && result.status !== (options.undo ? "active" : state) ? result.status : null;

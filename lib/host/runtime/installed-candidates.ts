@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { attempt } from "../../format/attempt.ts";
 import { dependenciesFirst, describeChain } from "../../format/dependencies.ts";
 import { hexOf } from "../../format/digest.ts";
-import { isPlugportError, PlugportError } from "../../format/errors.ts";
+import { asDiagnostic, isPlugportError, PlugportError } from "../../format/errors.ts";
 import { nameKey } from "../../format/identity.ts";
 import { guardedBy, type Guarded } from "../../format/plugin/guarded.ts";
 import { loadApproved } from "../install/consent/load-approved.ts";
@@ -58,12 +58,7 @@ export async function installedCandidates(
       };
     }),
     problems: [
-      ...[...project.damage, ...user.damage].map(({ code, message, hint }) => ({
-        severity: "error" as const,
-        code,
-        message,
-        hint,
-      })),
+      ...[...project.damage, ...user.damage].map((fault) => asDiagnostic(fault)),
       ...(isHeldBack ? [diagnosticOf(untrusted(project))] : []),
     ].map((fault) => ({ fault })),
     held: [...approved.values()].flatMap(({ locked }) => (locked ? hexOf(locked.release) : [])),

@@ -5,6 +5,7 @@ import { prepared } from "../../../db/prepared.ts";
 import { TOKEN_SCOPES } from "../../format/accounts.ts";
 import { sha256 } from "../../format/digest.ts";
 import { PlugportError } from "../../format/errors.ts";
+import { remembered } from "../../format/remembered.ts";
 import { ANONYMOUS, LOGIN_HINT, OPERATOR } from "../access.ts";
 import type { Registry, Viewer } from "../registry.ts";
 import { authOf } from "./auth.ts";
@@ -23,6 +24,8 @@ const selectToken = prepared((connection) =>
     .where(eq(tokens.hash, sql.placeholder("hash"))),
 );
 
+const operatorHashOf = remembered(({ operatorToken }: Registry) => Buffer.from(sha256(operatorToken)));
+
 /** A token that is not good is refused, where a session that has ended is only anonymous. */
 export async function identify(
   registry: Registry,
@@ -38,8 +41,9 @@ export async function identify(
   return { viewer: { userId: user.id, name: user.email, role: user.role, scopes, by: "session" } };
 }
 
-async function byToken({ db, operatorToken }: Registry, hash: string): Promise<Identified> {
-  if (timingSafeEqual(Buffer.from(hash), Buffer.from(sha256(operatorToken)))) return { viewer: OPERATOR };
+async function byToken(registry: Registry, hash: string): Promise<Identified> {
+  const { db } = registry;
+  if (timingSafeEqual(Buffer.from(hash), operatorHashOf(registry))) return { viewer: OPERATOR };
   const [row] = await selectToken(db.read).execute({ hash });
   if (!row) throw new PlugportError("unauthorized", "This registry does not know that token.", LOGIN_HINT);
   const { token, name, role } = row;

@@ -86,3 +86,18 @@ test.each(["an outage", "half of the rate limit"])("a discovery waits after %s",
   await vi.waitUntil(async () => (await operator("GET", `/jobs/${id}`)).body.discovery.resumesAt, { timeout: 5000 });
   expect(github.calls).toHaveLength(cause === "an outage" ? 1 : 6);
 });
+
+test("what was removed does not come back by a discovery, under a new name either", async () => {
+  const github = await serveGitHub();
+  const { add, run, idle, get, operator } = await startRegistry({ env: github.environment });
+  github.create("acme-org/old", withFile("tools"));
+  await add(`${github.url}/acme-org/old`);
+  await operator("DELETE", "/marketplaces/tools?freeName=true");
+  github.move("acme-org/old", "acme-org/new");
+  await run("/discoveries", { org: "acme-org" });
+  await idle();
+  expect([(await get("/marketplaces")).marketplaces, (await operator("GET", "/jobs")).body.jobs]).toMatchObject([
+    [],
+    [{ error: { message: expect.stringContaining("The operator has removed") } }],
+  ]);
+});

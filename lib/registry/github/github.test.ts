@@ -4,7 +4,7 @@ import { repositories } from "../../../db/schema.ts";
 import { actionsOf, throughProvider, userOf } from "../../testing/accounts.ts";
 import { serveGitHub } from "../../testing/loopback.ts";
 import { outcomesOf, startRegistry } from "../../testing/registry.ts";
-import { createRepository, MANIFEST, marketplaceOf, pointersTo } from "../../testing/repository.ts";
+import { createRepository, folderOf, MANIFEST, marketplaceOf, pointersTo } from "../../testing/repository.ts";
 
 const at = (version: string) => marketplaceOf({ p: { [MANIFEST]: { name: "p", version } } });
 const plugin = (version: string) => createRepository({ [MANIFEST]: { name: "x", version } });
@@ -242,4 +242,20 @@ test("a new name gets a repository neither a second listing nor past the operato
   expect(await refusal(false)).toBe("already-listed");
   await operator("DELETE", "/marketplaces/acme?freeName=true");
   expect([await refusal(true), await refusal(false)]).toEqual(["forbidden", "forbidden"]);
+});
+
+test("on github.com too, a rename is followed and a re-registered name freezes", async () => {
+  const github = await serveGitHub();
+  vi.stubEnv("HOME", folderOf({ ".gitconfig": `[url "${github.url}/"]\ninsteadOf = https://github.com/\n` }));
+  const { add, sync, get } = await startRegistry({ env: { PLUGPORT_GITHUB_API_URL: `${github.url}/api/v3` } });
+  const { ownerId } = github.create("acme/plugins", { path: createRepository(at("1.0.0")).path });
+  await add("acme/plugins");
+  github.move("acme/plugins", "acme-inc/Tools", ownerId);
+  await sync();
+  expect([await get("/marketplaces/acme"), await get("/plugins/acme/p")]).toMatchObject([
+    { source: "github:acme-inc/Tools", repository: { name: "acme-inc/Tools" } },
+    { source: expect.stringContaining("https://github.com/acme-inc/Tools.git@"), foreignOwner: null },
+  ]);
+  github.create("acme-inc/Tools", { path: createRepository(at("6.6.6")).path, ownerId: 666 });
+  expect((await sync()).error.code).toBe("repository-changed");
 });

@@ -1,20 +1,42 @@
-import { eq, type SQL } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import type { Connection } from "../../../db/database.ts";
+import { prepared } from "../../../db/prepared.ts";
 import { marketplaces, repositories } from "../../../db/schema.ts";
 import { repositoryKey } from "../../sources/github/repositories.ts";
 import type { MarketplaceRow } from "../marketplaces/marketplace-row.ts";
 import type { Registry } from "../registry.ts";
+import type { Binding } from "./repository-watch.ts";
 
-/** Marketplaces with the ids of the repositories that they are in, as against those that their entries point to. */
-export async function withOwnRepository(
+const selectBinding = prepared((connection) =>
+  connection
+    .select()
+    .from(repositories)
+    .where(and(eq(repositories.marketplaceId, sql.placeholder("id")), eq(repositories.key, sql.placeholder("key")))),
+);
+
+/** That of the repository which it is in, as against those that its entries point to. */
+export async function ownBindingOf(
   { github }: Registry,
   connection: Connection,
-  chosen: SQL,
-): Promise<{ row: MarketplaceRow; repositoryId: number }[]> {
-  const found = await connection
-    .select({ row: marketplaces, key: repositories.key, repositoryId: repositories.repositoryId })
+  { id, source }: MarketplaceRow,
+): Promise<Binding | undefined> {
+  const key = repositoryKey(github, source);
+  return key === null ? undefined : (await selectBinding(connection).execute({ id, key }))[0];
+}
+
+/** The marketplaces that are in this repository, under whatever name they know it by. */
+export async function rowsInRepository(
+  registry: Registry,
+  connection: Connection,
+  repositoryId: number,
+): Promise<MarketplaceRow[]> {
+  const bound = await connection
+    .select({ row: marketplaces })
     .from(repositories)
     .innerJoin(marketplaces, eq(marketplaces.id, repositories.marketplaceId))
-    .where(chosen);
-  return found.filter(({ row, key }) => key === repositoryKey(github, row.source));
+    .where(eq(repositories.repositoryId, repositoryId));
+  const rows: MarketplaceRow[] = [];
+  for (const { row } of bound)
+    if ((await ownBindingOf(registry, connection, row))?.repositoryId === repositoryId) rows.push(row);
+  return rows;
 }

@@ -13,7 +13,7 @@ import { recheckProof } from "../ownership/recheck-proof.ts";
 import { findProof } from "../ownership/verify-marketplace.ts";
 import type { Registry } from "../registry.ts";
 import { isUnchanged, recordNoChange } from "./no-change.ts";
-import { dryReport, publishRun, submitterOf } from "./publish-run.ts";
+import { dryReport, needsAdmission, publishRun, submitterOf } from "./publish-run.ts";
 import { openReach, type Reach } from "./reach.ts";
 import { loadRemoteEntries } from "./remote-entries.ts";
 import type { Run } from "./run.ts";
@@ -98,7 +98,7 @@ async function readAndPublish(
     const found = submitter && isProvable(source) ? await findProof(registry, reach, submitter, source) : null;
     const proof = found instanceof Error ? null : found;
     const fetched = { name, isProved: proof !== null, repositoryId: watch.bindingOf(source)?.seen.id };
-    if (submitter) await admitSubmission(registry, db.read, submitter, source, fetched);
+    if (needsAdmission(request)) await admitSubmission(registry, db.read, submitter, source, fetched);
     const payer = request.kind === "add" ? submitter : (known?.payerId ?? null);
     const staged = await stageEntries(tree, file.entries, {
       writer: isDry ? DISCARDING_WRITER : createContentWriter(db, { payer, limit: registry.quotas.bytes }),
@@ -115,7 +115,7 @@ async function readAndPublish(
     }
 
     run.onProgress({ step: "publishing", done: 0, total: 0 });
-    await publishRun(registry, { ...read, watch, proof }, run);
+    await publishRun(registry, { ...read, watch, proof, fetched }, run);
   } finally {
     tree.close();
   }

@@ -12,7 +12,7 @@ import { insertJob } from "../jobs/enqueue-job.ts";
 import { setBar } from "../marketplaces/bars.ts";
 import { claimName } from "../marketplaces/choose-name.ts";
 import { requireSameRow, succeededNow, type MarketplaceRow } from "../marketplaces/marketplace-row.ts";
-import { admitSubmission } from "../marketplaces/submission.ts";
+import { admitSubmission, type Sighted } from "../marketplaces/submission.ts";
 import { audit } from "../oversight/audit-log.ts";
 import { grantedTrustOf, recordProof, withoutSubmitter } from "../ownership/record-proof.ts";
 import type { Registry } from "../registry.ts";
@@ -38,20 +38,22 @@ export function submitterOf(request: IndexRequest, { actor }: Run): string | nul
   return request.kind === "add" && request.restricted ? actor.userId : null;
 }
 
+/** Whether it is a publisher's or a discovery's, and not the operator's own. */
+export function needsAdmission(request: IndexRequest): boolean {
+  return request.kind === "add" && (request.restricted === true || request.otherName !== undefined);
+}
+
 export function publishRun(
   registry: Registry,
-  read: Read & { watch: RepositoryWatch; proof: Proof | null },
+  read: Read & { watch: RepositoryWatch; proof: Proof | null; fetched: Sighted },
   run: Run,
 ): Promise<void> {
-  const { request, known, name, source, commit, credentialed, file, staged, watch, proof } = read;
+  const { request, known, name, source, commit, credentialed, file, staged, watch, proof, fetched } = read;
   const submitter = submitterOf(request, run);
-  const repositoryId = watch.bindingOf(source)?.seen.id;
   return registry.db.write(async (transaction) => {
     // Checked again, because the name may have been taken or removed while the files were read.
-    if (submitter)
-      await admitSubmission(registry, transaction, submitter, source, { name, isProved: proof !== null, repositoryId });
-    // A discovery has asked already, and must lift no bar.
-    if (request.kind === "add" && !request.otherName) await setBar(transaction, source, repositoryId, null);
+    if (needsAdmission(request)) await admitSubmission(registry, transaction, submitter, source, fetched);
+    if (request.kind === "add") await setBar(transaction, source, fetched.repositoryId, null);
     const row = await (request.kind === "add" || !known
       ? claimName(transaction, name, source)
       : requireSameRow(transaction, known));

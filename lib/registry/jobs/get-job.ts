@@ -2,6 +2,7 @@ import { and, count, desc, eq, gt, inArray, notExists, sql, type AnyColumn, type
 import { alias } from "drizzle-orm/sqlite-core";
 import type { Connection } from "../../../db/database.ts";
 import { jobs, type DiscoverRequest } from "../../../db/job-schema.ts";
+import { marketplaces } from "../../../db/schema.ts";
 import { PlugportError } from "../../format/errors.ts";
 import type { Discovery, Failure, Job } from "../../format/reports.ts";
 import { isOperator, requireScope } from "../access.ts";
@@ -54,7 +55,7 @@ export async function getJob(context: Context, id: number): Promise<Job> {
   return { ...job, report: report ?? null };
 }
 
-/** The newest first, leaving out those whose source has had a job since. */
+/** The newest first, leaving out those whose source has had a job since, or whose marketplace has been removed. */
 export async function listFailedJobs({ registry, viewer }: Context): Promise<FailedJob[]> {
   requireScope(viewer, "admin");
   const { read } = registry.db;
@@ -69,6 +70,7 @@ export async function listFailedJobs({ registry, viewer }: Context): Promise<Fai
     inArray(later.status, ["succeeded", "failed"]),
   );
   const { id, source, actor, error, request, until } = jobs;
+  const removed = read.select({ name: marketplaces.name }).from(marketplaces).where(eq(marketplaces.removed, true));
   const rows = await read
     .select({ id, source, actor, error, request, until })
     .from(jobs)
@@ -76,6 +78,7 @@ export async function listFailedJobs({ registry, viewer }: Context): Promise<Fai
       and(
         eq(jobs.status, "failed"),
         counts(request),
+        sql`(${request} ->> 'kind' in ('add', 'discover') or ${request} ->> 'name' not in ${removed})`,
         notExists(read.select({ id: later.id }).from(later).where(isSuperseded)),
       ),
     )

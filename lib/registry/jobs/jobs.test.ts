@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { jobs } from "../../../db/job-schema.ts";
 import { serveGit } from "../../testing/loopback.ts";
@@ -68,4 +69,16 @@ test("a hanging fetch shows progress, holds up no other source, and goes back to
   expect((await job()).status).toBe("queued");
   server.access.hang = false;
   expect((await (await startRegistry({ data })).finished(id)).status).toBe("succeeded");
+});
+
+test("a failed sync is listed until its marketplace is removed", async () => {
+  const { add, run, idle, operator } = await startRegistry();
+  const { path } = createRepository(marketplaceOf({ p: {} }, { name: "tools" }));
+  await add(path);
+  await idle();
+  rmSync(path, { recursive: true });
+  await run("/marketplaces/tools/sync");
+  expect((await operator("GET", "/jobs")).body.jobs).toMatchObject([{ kind: "sync", marketplace: "tools" }]);
+  await operator("DELETE", "/marketplaces/tools");
+  expect((await operator("GET", "/jobs")).body.jobs).toEqual([]);
 });

@@ -1,13 +1,13 @@
 import { and, count, eq, sql, type SQL } from "drizzle-orm";
 import { jobs } from "../../../db/job-schema.ts";
-import { marketplaces, repositories } from "../../../db/schema.ts";
+import { marketplaces } from "../../../db/schema.ts";
 import { nameKey } from "../../format/identity.ts";
 import { TRUST_LEVELS } from "../../format/model.ts";
 import type { EntryReport, IndexReport, Marketplace } from "../../format/reports.ts";
 import { formatSource, isOnDisk } from "../../format/source.ts";
 import { effectiveTrust } from "../../format/trust.ts";
-import { repositoryKey } from "../../sources/github/repositories.ts";
 import { authorityOver, marketplaceIsVisible, releaseIsVisible, seesPrivate, sightOf } from "../access.ts";
+import { ownBindingOf } from "../github/own-repositories.ts";
 import { hasChangedHands } from "../github/repository-watch.ts";
 import { isCurrent, selectReleases } from "../plugins/select-releases.ts";
 import type { Context } from "../registry.ts";
@@ -54,15 +54,9 @@ export function reportFor(context: Context, report: IndexReport, row: Marketplac
 async function selectMarketplaces(context: Context, chosen: SQL | undefined): Promise<Marketplace[]> {
   const { registry, viewer } = context;
   const { read } = registry.db;
-  // Its own repository is the one that its origin names.
-  const isOwnRepository = and(
-    eq(repositories.marketplaceId, marketplaces.id),
-    sql`instr(replace(lower(${marketplaces.origin}), ':', '/'), '/' || ${repositories.key} || '#') > 0`,
-  );
   const rows = await read
-    .select({ row: marketplaces, binding: repositories })
+    .select()
     .from(marketplaces)
-    .leftJoin(repositories, isOwnRepository)
     .where(and(marketplaceIsVisible, chosen))
     .orderBy(marketplaces.key)
     .prepare()
@@ -74,9 +68,10 @@ async function selectMarketplaces(context: Context, chosen: SQL | undefined): Pr
     .execute(sightOf(context));
   const pluginCounts = new Map(counts.map(({ id, plugins }) => [id, plugins]));
 
-  return rows.map(({ row, binding }) => {
-    const own = binding?.key === repositoryKey(registry.github, row.source) ? binding : null;
-    const frozen = own !== null && hasChangedHands(own);
+  const bindings = await Promise.all(rows.map((row) => ownBindingOf(registry, read, row)));
+  return rows.map((row, at) => {
+    const own = bindings[at];
+    const frozen = own !== undefined && hasChangedHands(own);
     return {
       name: row.name,
       description: row.description,

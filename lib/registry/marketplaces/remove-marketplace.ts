@@ -2,7 +2,7 @@ import { and, eq, inArray, isNotNull } from "drizzle-orm";
 import { jobs } from "../../../db/job-schema.ts";
 import { marketplaces, plugins, releases, remoteEntries, repositories } from "../../../db/schema.ts";
 import { requireScope } from "../access.ts";
-import { withOwnRepository } from "../github/own-repositories.ts";
+import { ownBindingOf } from "../github/own-repositories.ts";
 import { endAlias } from "../indexing/former-names.ts";
 import { audit } from "../oversight/audit-log.ts";
 import { UNCLAIMED } from "../ownership/record-proof.ts";
@@ -24,7 +24,7 @@ export async function removeMarketplace(context: Context, name: string, freeName
       ? { row: await findRow(transaction, name), authority: "operator" as const }
       : await requireManagedRow(context, transaction, name, "publish");
     if (!row) throw marketplaceNotFound(name);
-    const [bound] = await withOwnRepository(registry, transaction, eq(marketplaces.id, row.id));
+    const bound = await ownBindingOf(registry, transaction, row);
     if (!row.removed) await setBar(transaction, row.source, bound?.repositoryId, authority);
     const source = row.source.kind === "git" ? { ...row.source, login: null } : row.source;
     await transaction

@@ -1,14 +1,14 @@
 // What a publisher may add. The source policy checks each connection again as the source is fetched.
 import { count, eq } from "drizzle-orm";
 import type { Connection } from "../../../db/database.ts";
-import { marketplaces, repositories } from "../../../db/schema.ts";
+import { marketplaces } from "../../../db/schema.ts";
 import { errorCode, PlugportError } from "../../format/errors.ts";
 import { nameKey } from "../../format/identity.ts";
 import { formatSource, githubHttpsUrl, isCommitId, sourceOrigin, type Source } from "../../format/source.ts";
 import { plural } from "../../format/text.ts";
 import { allowedAddresses, locationOf, strangersPolicy } from "../../sources/policy/source-policy.ts";
 import { forbidden } from "../access.ts";
-import { withOwnRepository } from "../github/own-repositories.ts";
+import { rowsInRepository } from "../github/own-repositories.ts";
 import { proofHint } from "../ownership/find-proof.ts";
 import type { Registry } from "../registry.ts";
 import { barOn } from "./bars.ts";
@@ -39,21 +39,31 @@ export async function requirePublicSource({ sourcePolicy, publishHosts }: Regist
   });
 }
 
-/** Until the source has been `fetched` in the open, nothing is said of a private or removed listing. */
+/** What is known of a source once it has been fetched. */
+export interface Sighted {
+  name: string;
+  isProved: boolean;
+  repositoryId: number | undefined;
+}
+
+/**
+ * For all that the operator did not add by hand; `userId` is null for what a discovery found. Until the source has been
+ * `fetched`, nothing is said of a private or removed listing.
+ */
 export async function admitSubmission(
   registry: Registry,
   connection: Connection,
-  userId: string,
+  userId: string | null,
   source: Source,
-  fetched: { name: string; isProved: boolean; repositoryId: number | undefined } | null,
+  fetched: Sighted | null,
 ): Promise<void> {
   const { quotas } = registry;
   const rows = (await rowsFrom(connection, source)).filter((row) => fetched || !row.private);
   const bar = fetched && (await barOn(connection, source, fetched.repositoryId));
-  if (bar === "owner" && !fetched?.isProved && source.kind === "git")
+  if (bar === "owner" && !fetched?.isProved)
     throw forbidden(
       `Its owner has removed ${formatSource(source)}, so adding it takes proof of control.`,
-      proofHint(userId, source),
+      userId && source.kind === "git" ? proofHint(userId, source) : "Add it yourself if you mean to list it.",
     );
   if (bar === "operator")
     throw forbidden(
@@ -62,12 +72,12 @@ export async function admitSubmission(
     );
   const same = rows.filter(({ origin }) => origin?.toLowerCase() === sourceOrigin(source).toLowerCase());
   // It may be listed under a name that it no longer has.
-  const renamed = (
-    await withOwnRepository(registry, connection, eq(repositories.repositoryId, fetched?.repositoryId ?? 0))
-  )
-    .map(({ row }) => row)
-    .filter((row) => row.source.kind === "git" && source.kind === "git" && row.source.folder === source.folder);
-  const other = [...same, ...renamed].find(({ removed, publisherId }) => !removed && publisherId !== userId);
+  const renamed = (await rowsInRepository(registry, connection, fetched?.repositoryId ?? 0)).filter(
+    (row) => row.source.kind === "git" && source.kind === "git" && row.source.folder === source.folder,
+  );
+  const other = [...same, ...renamed].find(
+    ({ removed, publisherId }) => !removed && (userId === null || publisherId !== userId),
+  );
   if (other)
     throw new PlugportError(
       "already-listed",
@@ -75,6 +85,7 @@ export async function admitSubmission(
       `If it is yours, take it over at /dashboard/${other.name}, or with \`plugport marketplace verify ${other.name}\`.`,
     );
   if (
+    userId === null ||
     same.some(
       (row) => [row.payerId, row.publisherId].includes(userId) && row.key === nameKey(fetched?.name ?? row.name),
     )

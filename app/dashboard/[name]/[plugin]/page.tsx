@@ -3,7 +3,7 @@ import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { revealControls } from "../../../../lib/format/text.ts";
 import { isReused } from "../../../../lib/format/version.ts";
-import { LONGEST_REASON } from "../../../../lib/format/withdrawn.ts";
+import { LONGEST_REASON, WITHDRAWALS, type WithdrawalKind } from "../../../../lib/format/withdrawn.ts";
 import { getMarketplace } from "../../../../lib/registry/marketplaces/get-marketplaces.ts";
 import { getPlugin } from "../../../../lib/registry/plugins/get-plugin.ts";
 import { ApiForm } from "../../../_components/api-form.tsx";
@@ -16,17 +16,6 @@ import { accountContext, orNotFound } from "../../../_lib/context.ts";
 interface Props {
   params: Promise<{ name: string; plugin: string }>;
 }
-
-const WAYS = {
-  deprecate: { verb: "Deprecate", state: "Deprecated", effect: "Warns whoever installs it." },
-  delist: {
-    verb: "Delist",
-    state: "Delisted",
-    effect: "Takes it out of search. Its releases still install by version.",
-  },
-  yank: { verb: "Yank", state: "Yanked", effect: "It is no longer chosen. A lockfile still gets it." },
-  revoke: { verb: "Revoke", state: "Revoked", effect: "Its files are no longer served, and hosts stop loading it." },
-};
 
 export async function generateMetadata({ params }: Props): Promise<Metadata> {
   return { title: `Manage ${(await params).plugin}` };
@@ -88,7 +77,7 @@ export default async function ManagePluginPage({ params }: Props): Promise<React
 }
 
 interface WithdrawalProps {
-  how: keyof typeof WAYS;
+  how: WithdrawalKind;
   id: string;
   version?: string;
   /** Present if it is withdrawn so already. */
@@ -96,7 +85,7 @@ interface WithdrawalProps {
 }
 
 function Withdrawal({ how, id, version, reason }: WithdrawalProps): ReactNode {
-  const { verb, state, effect } = WAYS[how];
+  const { state, effect } = WITHDRAWALS[how];
   const path = `/plugins/${id}/${how}`;
   return reason ? (
     <ApiForm
@@ -106,12 +95,22 @@ function Withdrawal({ how, id, version, reason }: WithdrawalProps): ReactNode {
       submit="Undo"
     >
       <p className="min-w-0 grow self-center text-sm">
-        {state}: “{revealControls(reason)}”
+        {capitalized(state)}: “{revealControls(reason)}”
       </p>
     </ApiForm>
   ) : (
-    <ApiForm key="do" path={path} values={{ version }} submit={verb} look={how === "revoke" ? "danger" : "plain"}>
+    <ApiForm
+      key="do"
+      path={path}
+      values={{ version }}
+      submit={capitalized(how)}
+      look={how === "revoke" ? "danger" : "plain"}
+    >
       <Field label={`Reason to ${how}`} note={`· ${effect}`} name="reason" maxLength={LONGEST_REASON} required />
     </ApiForm>
   );
+}
+
+function capitalized(word: string): string {
+  return word.charAt(0).toUpperCase() + word.slice(1);
 }

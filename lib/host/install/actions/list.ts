@@ -1,3 +1,4 @@
+import { asDiagnostic } from "../../../format/errors.ts";
 import type { Diagnostic } from "../../../format/model.ts";
 import { compareText } from "../../../format/text.ts";
 import type { InScope, InstalledPlugin } from "../../types.ts";
@@ -26,7 +27,7 @@ export async function listPlugins(
 /** What is wrong with a scope's own files. */
 export function faultsOf(state: State): Diagnostic[] {
   return [
-    ...state.damage.map(({ code, message, hint }): Diagnostic => ({ severity: "error", code, message, hint })),
+    ...state.damage.map((fault) => asDiagnostic(fault)),
     ...disagreementsOf(state).map((text): Diagnostic => ({
       severity: "error",
       code: "lock-outdated",

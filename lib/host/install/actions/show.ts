@@ -4,6 +4,7 @@ import type { InScope, PluginDetails } from "../../types.ts";
 import { isApproved } from "../consent/approval.ts";
 import { findDiscovered } from "../discovery/manage.ts";
 import { dependantsOf, edgesOf } from "../plan/graph.ts";
+import { gateOf, requirementOn } from "../policy/gate.ts";
 import { withRefusals } from "../policy/problems.ts";
 import { componentNames, switchedOn } from "../settings/components.ts";
 import { switchReader } from "../settings/switches.ts";
@@ -17,29 +18,26 @@ import { loadPlugin } from "../store/store.ts";
 import { describe } from "./describe.ts";
 import { rollbackTarget } from "./rollback-target.ts";
 
-export async function showPlugin(workspace: Workspace, id: string, options: InScope): Promise<PluginDetails> {
-  const details = await findDetails(workspace, id, options);
-  return withRefusals(workspace.home, await readStates(workspace), [details])[0] ?? details;
+export async function showPlugin(workspace: Workspace, id: string, { scope }: InScope): Promise<PluginDetails> {
+  const { home } = workspace;
+  const sighting = await findDiscovered(workspace, id, scope);
+  const states = sighting?.states ?? (await readStates(workspace));
+  const details = await (sighting
+    ? (await import("../discovery/describe-discovered.ts")).showDiscovered(home, sighting.state, sighting.found)
+    : showInstalled(
+        home,
+        states.filter((state) => state.scope === (scope ?? state.scope)),
+        id,
+      ));
+  return withRefusals(home, states, [details])[0] ?? details;
 }
 
-async function findDetails(workspace: Workspace, id: string, { scope }: InScope): Promise<PluginDetails> {
-  const sighting = await findDiscovered(workspace, id, scope);
-  if (sighting)
-    return (await import("../discovery/describe-discovered.ts")).showDiscovered(
-      workspace.home,
-      sighting.state,
-      sighting.found,
-    );
-  const states = await readStates(workspace, scope);
-  const found = findPlugin(states, id);
-  const entry = requireLocked(found.entry);
-  return detailsOf(
-    workspace.home,
-    found.state,
-    entry,
-    await readInstalled(workspace.home, found.state, entry),
-    states[0],
-  );
+async function showInstalled(home: string, states: State[], id: string): Promise<PluginDetails> {
+  const { state, entry: found } = findPlugin(states, id);
+  // A required plugin runs whole, whatever the project file switches off.
+  const isRequired = requirementOn(gateOf(home, state), state, found) !== undefined;
+  const entry = requireLocked(isRequired ? { ...found, wanted: { ...found.wanted, components: undefined } } : found);
+  return detailsOf(home, state, entry, await readInstalled(home, state, entry), states[0]);
 }
 
 /** The locked release from the store, or a link's folder as it is now. */

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { attempt } from "../../../format/attempt.ts";
-import { isPlugportError, type PlugportError } from "../../../format/errors.ts";
+import { asDiagnostic, isPlugportError } from "../../../format/errors.ts";
 import { nameKey } from "../../../format/identity.ts";
 import type { Diagnostic } from "../../../format/model.ts";
 import { quote, shellWord } from "../../../format/text.ts";
@@ -29,8 +29,10 @@ export async function checkScope(workspace: Workspace, state: State): Promise<Pr
   const entries = [...state.plugins.values()].filter(isLocked);
   const general = [
     ...faultsOf(state),
-    ...breachesOf(state.plugins).map(({ error }) => faultOf(error)),
-    ...(!state.trusted && entries.some(({ wanted }) => wanted.enabled) ? [faultOf(untrusted(state), "warning")] : []),
+    ...breachesOf(state.plugins).map(({ error }) => asDiagnostic(error)),
+    ...(!state.trusted && entries.some(({ wanted }) => wanted.enabled)
+      ? [asDiagnostic(untrusted(state), "warning")]
+      : []),
   ];
   const problems = general.map((fault): Problem => ({ ...fault, plugin: null }));
   for (const entry of entries)
@@ -45,7 +47,7 @@ async function checkEntry(workspace: Workspace, state: State, entry: LockedEntry
   if (isPlugportError(loaded)) {
     const folder = pluginFolder(home, id, locked);
     const changed = loaded.code === "release-mismatch" ? damagedFiles(dirname(folder), folder) : [];
-    return [changed.length > 0 ? filesChanged("release-mismatch", "its files", changed) : faultOf(loaded)];
+    return [changed.length > 0 ? filesChanged("release-mismatch", "its files", changed) : asDiagnostic(loaded)];
   }
 
   const faults = [
@@ -72,7 +74,10 @@ async function checkEntry(workspace: Workspace, state: State, entry: LockedEntry
     faults.push({ severity: "error", code: "dependency-not-running", message, hint: `Run \`plugport enable ${id}\`.` });
   }
   const approved = await attempt(() => loadApproved(home, state, entry));
-  return [...faults, ...(isPlugportError(approved) ? [faultOf(approved)] : approved.warning ? [approved.warning] : [])];
+  return [
+    ...faults,
+    ...(isPlugportError(approved) ? [asDiagnostic(approved)] : approved.warning ? [approved.warning] : []),
+  ];
 }
 
 function checkPackages(home: string, state: State, entry: LockedEntry, loaded: Loaded): Diagnostic[] {
@@ -108,7 +113,7 @@ async function checkSettings({ project }: Workspace, entry: LockedEntry, { plugi
   const { id, wanted } = entry;
   const faults: Diagnostic[] = [];
   const values = await attempt(() => valuesOf(entry, plugin.settings, project));
-  if (isPlugportError(values)) faults.push(faultOf(values));
+  if (isPlugportError(values)) faults.push(asDiagnostic(values));
   for (const [{ key, type, sensitive }, value] of isPlugportError(values) ? [] : values) {
     const lost = [value]
       .flat()
@@ -124,7 +129,7 @@ async function checkSettings({ project }: Workspace, entry: LockedEntry, { plugi
   }
   for (const key of Object.keys(wanted.settings ?? {})) {
     const setting = plugin.settings.find((each) => each.key === key);
-    if (!setting) faults.push(faultOf(unknownSetting(id, key, plugin.settings), "warning"));
+    if (!setting) faults.push(asDiagnostic(unknownSetting(id, key, plugin.settings), "warning"));
     if (!setting?.sensitive) continue;
     const hint = `Run \`plugport config ${id} ${shellWord(key)}\`, which moves it out, and give a new value if that one was committed.`;
     faults.push({
@@ -136,7 +141,7 @@ async function checkSettings({ project }: Workspace, entry: LockedEntry, { plugi
   }
   for (const name of Object.keys(wanted.components ?? {})) {
     const found = await attempt(() => findComponent(id, componentNames(plugin.components), name));
-    if (isPlugportError(found)) faults.push(faultOf(found, "warning"));
+    if (isPlugportError(found)) faults.push(asDiagnostic(found, "warning"));
   }
   return faults;
 }
@@ -145,8 +150,4 @@ function filesChanged(code: string, what: string, paths: string[]): Diagnostic {
   const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : "";
   const message = `Some of ${what} are gone or do not match their digest: ${paths.slice(0, MOST_NAMED).join(", ")}${more}.`;
   return { severity: "error", code, message, hint: SYNC_HINT };
-}
-
-function faultOf({ code, message, hint }: PlugportError, severity: Diagnostic["severity"] = "error"): Diagnostic {
-  return { severity, code, message, hint };
 }

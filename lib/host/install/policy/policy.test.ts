@@ -143,6 +143,7 @@ test("tool calls are blocked until a required plugin runs, and it cannot be swit
     await expect(change()).rejects.toMatchObject({ code: "policy-required" });
   editProject(host, ({ plugins }) => (plugins["acme/p"].components = { "hook:*": false }));
   expect(await verdictOf(host)).toMatchObject({ verdict: "continue", context: ["p"] });
+  expect((await host.show("p")).switches).toEqual({ "hook:PreToolUse": true });
   editProject(host, ({ plugins }) => (plugins["acme/p"].enabled = false));
   expect(await verdictOf(host)).toMatchObject(blocked);
 });

@@ -1,7 +1,6 @@
 // What a start would refuse or miss, by what this user knows now. The first state is always the project's.
-import type { PlugportError } from "../../../format/errors.ts";
+import { asDiagnostic } from "../../../format/errors.ts";
 import { nameKey } from "../../../format/identity.ts";
-import type { Diagnostic } from "../../../format/model.ts";
 import type { InstalledPlugin, Problem, Scope } from "../../types.ts";
 import { isLocked, overrides, type State } from "../state/state.ts";
 import { openGate, type Gate } from "./gate.ts";
@@ -18,7 +17,7 @@ export function gateProblems(
   function check(plugin: string, scope: Scope, subject: Subject): void {
     const refusal = gates[scope].refusalOf(subject);
     const whose = refusal?.code === "invalid-policy" ? { plugin: null } : { plugin, scope };
-    if (refusal) problems.set(`${whose.scope} ${refusal.message}`, { ...errorOf(refusal), ...whose });
+    if (refusal) problems.set(`${whose.scope} ${refusal.message}`, { ...asDiagnostic(refusal), ...whose });
   }
   const enabled: Subject[] = [];
   for (const state of states) {
@@ -34,7 +33,7 @@ export function gateProblems(
   for (const found of discovered) if (found.enabled) check(found.id, found.scope, foundSubject(states, found));
   for (const requirement of gates.project.requirements) {
     if (enabled.some((subject) => requirement.isMetBy(subject))) continue;
-    const fault = errorOf(requirement.faultAmong(enabled));
+    const fault = asDiagnostic(requirement.faultAmong(enabled));
     problems.set(`undefined ${fault.message}`, { ...fault, plugin: null });
   }
   return [...problems.values()];
@@ -50,7 +49,7 @@ export function withRefusals<Plugin extends InstalledPlugin>(
     const { id, scope, foundIn } = plugin;
     const entry = foundIn ? undefined : states.find((state) => state.scope === scope)?.plugins.get(nameKey(id));
     const refusal = gates[scope].refusalOf(entry ? subjectOf(entry, scope) : foundSubject(states, plugin));
-    return refusal ? { ...plugin, refused: errorOf(refusal) } : plugin;
+    return refusal ? { ...plugin, refused: asDiagnostic(refusal) } : plugin;
   });
 }
 
@@ -63,8 +62,4 @@ function gatesOf(home: string, [project]: State[]): Record<Scope, Gate> {
 function foundSubject(states: State[], found: { id: string; scope: Scope }): Subject {
   const pins = states.find(({ scope }) => scope === found.scope)?.kodine.plugins ?? {};
   return discoveredSubject(found, Object.hasOwn(pins, found.id) ? pins[found.id] : null);
-}
-
-function errorOf({ code, message, hint }: PlugportError): Diagnostic {
-  return { severity: "error", code, message, hint };
 }
