@@ -16,7 +16,12 @@ export default async function Layout({ children }: { children: ReactNode }): Pro
   const { registry, viewer } = await visitorContext();
   const isKnown = viewer.role !== "anonymous";
   const links = {
-    ...((isKnown || !registry.isPrivate) && { Search: "/search", Marketplaces: "/#marketplaces", Publish: "/publish" }),
+    ...((isKnown || !registry.isPrivate) && {
+      Search: "/search",
+      Marketplaces: "/#marketplaces",
+      Collections: "/collections",
+      Publish: "/publish",
+    }),
     ...(isKnown && { Dashboard: "/dashboard" }),
     ...(viewer.role === "operator" && { Operator: "/admin" }),
     ...(isKnown ? { Account: "/account" } : { "Sign in": "/sign-in" }),

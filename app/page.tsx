@@ -6,10 +6,10 @@ import { listMarketplaces } from "../lib/registry/marketplaces/get-marketplaces.
 import { searchPlugins } from "../lib/registry/plugins/search-plugins.ts";
 import { searchPath, searchQuery } from "../lib/registry/plugins/search-query.ts";
 import { CommandLine } from "./_components/command-line.tsx";
+import { MarketplaceBadge } from "./_components/marketplace-badge.tsx";
 import { PluginList } from "./_components/plugin-list.tsx";
 import { SearchForm } from "./_components/search-form.tsx";
 import { Section } from "./_components/section.tsx";
-import { TrustBadge } from "./_components/trust-badge.tsx";
 import { pageContext, registryFlag } from "./_lib/context.ts";
 
 const PROMISES = [
@@ -37,7 +37,8 @@ export default async function HomePage(): Promise<ReactNode> {
           Plugins for coding agents, pinned and in plain sight
         </h1>
         <p className="text-muted text-lg">
-          {plural(recent.total, "plugin")} from {plural(marketplaces.length, "marketplace")}.
+          {plural(recent.total, "plugin")} from{" "}
+          {plural(marketplaces.filter(({ collection }) => !collection).length, "marketplace")}.
         </p>
         <SearchForm />
         <ul aria-label="Categories" className="flex flex-wrap gap-2 text-sm">
@@ -104,7 +105,8 @@ export default async function HomePage(): Promise<ReactNode> {
   );
 }
 
-function MarketplaceRow({ marketplace: { name, trust, pluginCount } }: { marketplace: Marketplace }): ReactNode {
+function MarketplaceRow({ marketplace }: { marketplace: Marketplace }): ReactNode {
+  const { name, pluginCount } = marketplace;
   return (
     <li className="hover:bg-well/50 relative flex items-center justify-between gap-3 px-4 py-3 text-sm">
       <div className="min-w-0">
@@ -113,7 +115,7 @@ function MarketplaceRow({ marketplace: { name, trust, pluginCount } }: { marketp
         </a>
         <p className="text-muted text-xs">{plural(pluginCount, "plugin")}</p>
       </div>
-      <TrustBadge trust={trust} />
+      <MarketplaceBadge marketplace={marketplace} />
     </li>
   );
 }

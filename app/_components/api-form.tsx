@@ -28,7 +28,7 @@ interface Props {
   reveal?: Record<string, string>;
   /** Said after a success that the page would not show. */
   done?: string;
-  /** Where to go afterwards; `answer` is the answer's own `url`. By default the page is read again. */
+  /** Where to go afterwards; `answer` is the answer's own `url`, and `{name}` its name. By default the page is read again. */
   next?: string;
   children?: ReactNode;
 }
@@ -50,7 +50,8 @@ export function ApiForm(props: Props): ReactNode {
       if (props.isJob)
         await untilEnded(given, onProgress).catch((error: unknown) => (router.refresh(), Promise.reject(error)));
       // Replacing the page also takes a link's secret out of the history.
-      if (next) return location.replace(next === "answer" ? String(given.url) : next);
+      if (next)
+        return location.replace(next === "answer" ? String(given.url) : next.replace("{name}", String(given.name)));
       if (method === "POST") form.reset();
       setAnswer(given);
       router.refresh();
@@ -80,15 +81,15 @@ export function ApiForm(props: Props): ReactNode {
   );
 }
 
-/** Checkboxes of one name give a list, and an empty choice gives null. */
+/** Checkboxes of one name give a list, as does a field with `data-words`. An empty choice gives null. */
 function fieldsOf(form: HTMLFormElement): Record<string, unknown> {
   const data = new FormData(form);
-  const fields = Array.from(
-    form.querySelectorAll<HTMLInputElement | HTMLSelectElement>("[name]"),
-    ({ name, type, value }) => [
-      name,
-      type === "checkbox" ? data.getAll(name) : type === "select-one" ? value || null : value,
-    ],
-  );
-  return Object.fromEntries(fields);
+  function valueOf({ name, type, value, dataset }: HTMLInputElement | HTMLSelectElement): unknown {
+    if (type === "checkbox") return data.getAll(name);
+    if (type === "number") return Number(value);
+    if (dataset.words) return value.match(/[^\s,]+/g) ?? [];
+    return type === "select-one" ? value || null : value;
+  }
+  const fields = form.querySelectorAll<HTMLInputElement | HTMLSelectElement>("[name]");
+  return Object.fromEntries(Array.from(fields, (field) => [field.name, valueOf(field)]));
 }

@@ -25,6 +25,7 @@ function PluginRow({ plugin }: { plugin: PluginSummary }): ReactNode {
           {plugin.name}
         </a>
         <span className="text-muted mr-auto min-w-0 font-mono text-xs">{plugin.version}</span>
+        {plugin.origin && <span className="text-muted min-w-0 text-xs">from {plugin.origin}</span>}
         {plugin.deprecated && <span className="text-caution text-xs">deprecated</span>}
         <TrustBadge trust={plugin.trust} foreignOwner={plugin.foreignOwner} />
       </div>

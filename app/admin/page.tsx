@@ -7,11 +7,11 @@ import { listRevokedDigests } from "../../lib/registry/withdrawal/revoke-digest.
 import { ApiForm } from "../_components/api-form.tsx";
 import { Day, Literal } from "../_components/facts.tsx";
 import { Field } from "../_components/fields.tsx";
+import { MarketplaceBadge } from "../_components/marketplace-badge.tsx";
 import { Section } from "../_components/section.tsx";
 import { StepLinks } from "../_components/step-links.tsx";
 import { SyncState } from "../_components/sync-state.tsx";
 import { Table } from "../_components/table.tsx";
-import { TrustBadge } from "../_components/trust-badge.tsx";
 import { operatorContext, type SearchParams } from "../_lib/context.ts";
 import { readSearch } from "../_lib/search-params.ts";
 import { AdminPage, Filter } from "./admin-page.tsx";
@@ -45,7 +45,7 @@ export default async function MarketplacesPage({
               {marketplace.name}
             </a>,
             <span key="trust">
-              <TrustBadge trust={marketplace.trust} />{" "}
+              <MarketplaceBadge marketplace={marketplace} />{" "}
               {marketplace.private && <span className="text-muted">private</span>}
             </span>,
             marketplace.pluginCount,

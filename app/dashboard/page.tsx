@@ -2,9 +2,9 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { listMarketplaces } from "../../lib/registry/marketplaces/get-marketplaces.ts";
 import { Heading } from "../_components/heading.tsx";
+import { MarketplaceBadge } from "../_components/marketplace-badge.tsx";
 import { SyncState } from "../_components/sync-state.tsx";
 import { Table } from "../_components/table.tsx";
-import { TrustBadge } from "../_components/trust-badge.tsx";
 import { accountContext } from "../_lib/context.ts";
 
 export const metadata: Metadata = { title: "Dashboard" };
@@ -15,7 +15,7 @@ export default async function DashboardPage(): Promise<ReactNode> {
   return (
     <div className="space-y-6">
       <Heading title="Your marketplaces">
-        Those that you submitted, or proved control of.{" "}
+        Those that you submitted or proved control of, and the collections that you curate.{" "}
         {context.viewer.role === "operator" && (
           <>
             As the operator you manage{" "}
@@ -39,7 +39,7 @@ export default async function DashboardPage(): Promise<ReactNode> {
           <a key="name" href={`/dashboard/${marketplace.name}`} className="link font-medium">
             {marketplace.name}
           </a>,
-          <TrustBadge key="trust" trust={marketplace.trust} />,
+          <MarketplaceBadge key="trust" marketplace={marketplace} />,
           marketplace.pluginCount,
           <SyncState key="sync" marketplace={marketplace} />,
         ])}

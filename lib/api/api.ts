@@ -8,9 +8,9 @@ import { identify } from "../registry/accounts/identify.ts";
 import type { Registry } from "../registry/registry.ts";
 import { refuseCrossSite, requireAccess } from "./guards.ts";
 import { present } from "./present.ts";
-import { problemResponse } from "./problem.ts";
+import { gitProblemResponse, problemResponse } from "./problem.ts";
 import { createLimiter } from "./rate-limits.ts";
-import { isWrite, METHODS, type Exchange } from "./route.ts";
+import { isWrite, METHODS, type Exchange, type Route } from "./route.ts";
 import { ROUTES } from "./routes/index.ts";
 
 /** `client` names whom a rate limit counts when nobody is signed in. */
@@ -21,34 +21,38 @@ const DESCRIBED = "/api/v1/openapi.json lists the routes.";
 export function createApi(registry: Registry): ApiHandler {
   const app = new Hono<{ Bindings: { client: () => string } }>({ strict: false });
   const limit = createLimiter();
-  for (const route of ROUTES) {
+
+  async function respond(route: Route, req: HonoRequest<string>, client: () => string): Promise<Response> {
     const rate = route.rate ?? (isWrite(route) ? "write" : null);
-    app.on(route.method, patternOf(route.path), async ({ req, env }) => {
-      const { viewer, noteUse } = await identify(registry, (name) => req.header(name));
-      const context = { registry, viewer };
-      if (isWrite(route)) refuseCrossSite(context, req);
-      requireAccess(context, route);
-      if (rate && !isOperator(viewer)) await limit(rate, viewer.userId ?? env.client());
-      const exchange: Exchange = {
-        request: req.raw,
-        cookies: [],
-        bytes: () => readBytes(req),
-        client: env.client,
-        limit,
-        urlOf: (path) => (registry.publicUrl ?? new URL(req.url).origin) + path,
-      };
-      const answer = await route.answerTo(context, {
-        params: req.param(),
-        query: route.query && withoutBlanks(req.query()),
-        body: route.body && parseJson(await readBytes(req), "The request body").value,
-        exchange,
-      });
-      noteUse?.();
-      const response = await present(route, answer, viewer, req.header("if-none-match"));
-      for (const cookie of exchange.cookies) response.headers.append("set-cookie", cookie);
-      return response;
+    const { viewer, noteUse } = await identify(registry, (name) => req.header(name), route.isForGit);
+    const context = { registry, viewer };
+    if (isWrite(route)) refuseCrossSite(context, req);
+    requireAccess(context, route);
+    if (rate && !isOperator(viewer)) await limit(rate, viewer.userId ?? client());
+    const exchange: Exchange = {
+      request: req.raw,
+      cookies: [],
+      bytes: () => readBytes(req),
+      client,
+      limit,
+      urlOf: (path) => (registry.publicUrl ?? new URL(req.url).origin) + path,
+    };
+    const answer = await route.answerTo(context, {
+      params: req.param(),
+      query: route.query && withoutBlanks(req.query()),
+      body: route.body && parseJson(await readBytes(req), "The request body").value,
+      exchange,
     });
+    noteUse?.();
+    const response = await present(route, answer, viewer, req.header("if-none-match"));
+    for (const cookie of exchange.cookies) response.headers.append("set-cookie", cookie);
+    return response;
   }
+
+  for (const route of ROUTES)
+    app.on(route.method, patternOf(route.path), ({ req, env }) =>
+      respond(route, req, env.client).catch(route.isForGit ? gitProblemResponse : problemResponse),
+    );
   app.notFound(({ req }) => refuseUnknown(app, req));
   app.onError((error) => problemResponse(error));
   return (request, client = () => "") => app.fetch(request, { client });

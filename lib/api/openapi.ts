@@ -3,13 +3,15 @@ import * as z from "zod";
 import packageJson from "../../package.json" with { type: "json" };
 import type { JsonObject } from "../format/model.ts";
 import { isWrite, type Route } from "./route.ts";
-import { download, image, NAMED_SHAPES, problem, redirect } from "./shapes.ts";
+import { download, gitPack, gitRefs, image, NAMED_SHAPES, problem, redirect } from "./shapes.ts";
 
 const pointerTo = (id: string): string => `#/components/schemas/${id}`;
 
 const NOT_JSON = new Map<z.ZodType, JsonObject>([
   [download, { "application/gzip": {} }],
   [image, { "image/svg+xml": {} }],
+  [gitRefs, { "application/x-git-upload-pack-advertisement": {} }],
+  [gitPack, { "application/x-git-upload-pack-result": {} }],
   [redirect, {}],
 ]);
 
@@ -25,6 +27,7 @@ export function describeRoutes(routes: Route[]): JsonObject {
       schemas: Object.fromEntries(Object.entries(schemas).map(([id, schema]) => [id, embeddable(schema)])),
       securitySchemes: {
         token: { type: "http", scheme: "bearer" },
+        git: { type: "http", scheme: "basic", description: "A token as the password." },
         session: { type: "apiKey", in: "header", name: "Cookie", description: "As signing in sets it." },
       },
     },
@@ -43,11 +46,13 @@ function describeRoute(route: Route): JsonObject {
     ...(route.problems ?? []),
   ];
   const content = NOT_JSON.get(route.answer) ?? { "application/json": { schema: schemaOf(route.answer) } };
+  const failure = route.isForGit ? { "text/plain": {} } : { "application/problem+json": { schema: schemaOf(problem) } };
   return {
     operationId: route.id,
     summary: route.summary,
-    security:
-      access === "open"
+    security: route.isForGit
+      ? [...(access === "open" ? [{}] : []), { git: [] }]
+      : access === "open"
         ? [{}, { token: [] }]
         : access === "session"
           ? [{ session: [] }]
@@ -58,12 +63,10 @@ function describeRoute(route: Route): JsonObject {
     }),
     responses: {
       [route.status ?? 200]: { description: route.summary, content },
-      ...(route.method === "GET" && { 304: { description: "The ETag in If-None-Match is still current." } }),
+      ...(route.method === "GET" &&
+        !route.isForGit && { 304: { description: "The ETag in If-None-Match is still current." } }),
       ...Object.fromEntries(
-        problems.map((status) => [
-          status,
-          { description: STATUS_CODES[status], content: { "application/problem+json": { schema: schemaOf(problem) } } },
-        ]),
+        problems.map((status) => [status, { description: STATUS_CODES[status], content: failure }]),
       ),
     },
   };

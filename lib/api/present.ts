@@ -22,7 +22,7 @@ export async function present(
   };
 
   if (answer instanceof Download) {
-    if (isKnown(answer.etag)) return new Response(null, { status: 304, headers });
+    if (answer.etag !== null && isKnown(answer.etag)) return new Response(null, { status: 304, headers });
     headers["content-type"] = answer.type;
     const bytes = await answer.open();
     return new Response(bytes instanceof Readable ? webStream(bytes) : bytes, { headers });

@@ -1,6 +1,8 @@
 import { STATUS_CODES } from "node:http";
 import { isPlugportError } from "../format/errors.ts";
 import type { Failure } from "../format/reports.ts";
+import { revealControls } from "../format/text.ts";
+import { TOKEN_HINT } from "../registry/feeds/open-repository.ts";
 import { TooFast } from "./rate-limits.ts";
 
 /** Every other code is a fault in the request. */
@@ -19,6 +21,8 @@ const STATUSES: Record<string, number> = {
   "token-not-found": 404,
   "user-not-found": 404,
   "archive-not-found": 404,
+  "collection-not-found": 404,
+  "entry-not-found": 404,
   "job-not-found": 404,
   "marketplace-not-found": 404,
   "plugin-delisted": 404,
@@ -31,6 +35,14 @@ const STATUSES: Record<string, number> = {
   "dependency-missing": 409,
   "already-listed": 409,
   "email-taken": 409,
+  "is-a-collection": 409,
+  "last-curator": 409,
+  "name-clash": 409,
+  "nothing-earlier": 409,
+  "nothing-waiting": 409,
+  "review-outdated": 409,
+  "still-needed": 409,
+  "version-taken": 409,
   "name-imitates": 409,
   "name-taken": 409,
   "not-frozen": 409,
@@ -49,21 +61,39 @@ const INTERNAL: Failure = {
   hint: "Try again. The server's log has the cause.",
 };
 
+const ALWAYS = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
+
 /** An error as an RFC 9457 problem document. */
 export function problemResponse(error: unknown, headers: Record<string, string> = {}): Response {
-  if (!isPlugportError(error)) console.error(error);
-  const { code, message, hint } = isPlugportError(error) ? error : INTERNAL;
-  const status = STATUSES[code] ?? 400;
+  const { status, code, message, hint } = failureOf(error);
   const problem = { type: "about:blank", title: STATUS_CODES[status], status, detail: message, code, hint };
   return new Response(JSON.stringify(problem), {
     status,
     headers: {
       "content-type": "application/problem+json",
-      "cache-control": "no-store",
-      "x-content-type-options": "nosniff",
+      ...ALWAYS,
       ...(status === 401 && { "www-authenticate": "Bearer" }),
       ...(error instanceof TooFast && { "retry-after": String(error.seconds) }),
       ...headers,
     },
   });
+}
+
+/** An error as git prints it in a terminal. */
+export function gitProblemResponse(error: unknown): Response {
+  const { status, message, hint } = failureOf(error);
+  return new Response(`${revealControls(message)}\n${status === 401 ? TOKEN_HINT : revealControls(hint)}\n`, {
+    status,
+    headers: {
+      "content-type": "text/plain; charset=utf-8",
+      ...ALWAYS,
+      ...(status === 401 && { "www-authenticate": 'Basic realm="Plugport"' }),
+    },
+  });
+}
+
+function failureOf(error: unknown): Failure & { status: number } {
+  if (!isPlugportError(error)) console.error(error);
+  const { code, message, hint } = isPlugportError(error) ? error : INTERNAL;
+  return { code, message, hint, status: STATUSES[code] ?? 400 };
 }

@@ -10,7 +10,7 @@ export const METHODS = ["GET", "POST", "PATCH", "DELETE"] as const;
 /** An answer that is not JSON. Its bytes are made only if the client does not have them yet. */
 export class Download {
   constructor(
-    readonly etag: string,
+    readonly etag: string | null,
     readonly open: () => Promise<Buffer<ArrayBuffer> | Readable>,
     readonly type = "application/gzip",
   ) {}
@@ -41,6 +41,8 @@ interface Description<Answer> {
    * is for those who may not. The registry's functions check again; here it keeps a stranger's body from being read.
    */
   access?: TokenScope | "session" | "open";
+  /** Git sends its token by HTTP Basic, and shows an error only if that is plain text. */
+  isForGit?: boolean;
   /** It is a POST only for the size of its input. */
   onlyReads?: boolean;
   /** In place of the usual limit on writes. */

@@ -50,9 +50,11 @@ export const trust = named("Trust", z.enum(TRUST_LEVELS));
 export const problem = named("Problem", z.object({ type: text, title: text, status: count, detail: text, ...failure }));
 export const download = z.instanceof(Download);
 export const image = z.instanceof(Download);
+export const gitRefs = z.instanceof(Download);
+export const gitPack = z.instanceof(Download);
 export const redirect = z.custom<Response>();
 
-const capability = named(
+export const capability = named(
   "Capability",
   z.object({ kind: z.enum(CAPABILITY_KINDS), detail: text, file: text, label: text.optional() }),
 );
@@ -81,6 +83,7 @@ export const installSpec = named(
     source: maybeText.describe(
       "The upstream, pinned to a commit or an npm version. Null for a path on the registry's machine.",
     ),
+    origin: text.optional().describe("For an entry of a collection, the id of the plugin that it stands for."),
     entry: z.record(text, z.unknown()).describe("The marketplace entry's fields that change behaviour."),
     dependencies: z.array(dependency),
     capabilities: z.array(capability),
@@ -92,7 +95,7 @@ export const installSpec = named(
 ) satisfies z.ZodType<InstallSpec>;
 
 export const standing: z.ZodType<Standing> = installSpec
-  .pick({ id: true, release: true, digest: true, reason: true, deprecated: true })
+  .pick({ id: true, origin: true, release: true, digest: true, reason: true, deprecated: true })
   .extend({
     status: z.enum([...RELEASE_STATUSES, "unknown"]),
     trust: trust.nullable(),
@@ -184,6 +187,7 @@ export const searchResult: z.ZodType<SearchResult> = named(
         id: text,
         marketplace: text,
         name: text,
+        origin: installSpec.shape.origin,
         version: text,
         trust,
         foreignOwner,
@@ -225,6 +229,7 @@ export const marketplace = named(
   "Marketplace",
   z.object({
     name: text,
+    collection: z.boolean().describe("It lists other marketplaces' releases, and each keeps its own trust."),
     description: text,
     owner: maybeText,
     source: maybeText,

@@ -143,6 +143,14 @@ export function addPluginCommands(program: Command): void {
     "audit",
     "audit --json",
   ]).action(onDemand(async () => (await import("./commands/audit.ts")).audit));
+  command("export <dir>", "write the locked plugins as a marketplace for Claude Code, Codex and Copilot CLI", [
+    "export ./vendor/plugins",
+    "export /media/stick/plugins --name acme --offline",
+  ])
+    .option("--name <name>", "the marketplace's name (default: the earlier export's, else the project folder's)")
+    .option("--offline", "use only the store")
+    .addOption(scope("project"))
+    .action(onDemand(async () => (await import("./commands/export.ts")).exportTo));
   command("gc", "remove from the store what no project, rollback or running host uses", ["gc --dry-run"])
     .option("--dry-run", "only list it")
     .action(onDemand(async () => (await import("./commands/gc.ts")).gc));

@@ -9,6 +9,16 @@ export function dependencyId({ marketplace, name }: Dependency, dependant: strin
   return nameKey(`${marketplace ?? splitId(dependant).marketplace}/${name}`);
 }
 
+/** In a collection, a dependency means the collection's own entry of that name, whichever marketplace it names. */
+export function inCollection(dependencies: Dependency[]): Dependency[] {
+  return dependencies.map((dependency) => ({ ...dependency, marketplace: null }));
+}
+
+/** What a release's own files declare, as it counts where the release came from. */
+export function dependenciesAt({ origin }: { origin?: string }, declared: Dependency[]): Dependency[] {
+  return origin === undefined ? declared : inCollection(declared);
+}
+
 /** Such as "acme/app → acme/lib@^1.0.0". */
 export function describeChain(chain: string[], id: string, wanted: string | null = null): string {
   return [...chain, wanted ? `${id}@${wanted}` : id].join(" → ");

@@ -1,6 +1,6 @@
 import type { HostSupport } from "./model.ts";
 
-const HOST_NAMES: Record<HostSupport["host"], string> = {
+export const HOST_NAMES: Record<HostSupport["host"], string> = {
   "claude-code": "Claude Code",
   kairo: "Kairo",
   codex: "Codex",

@@ -6,6 +6,7 @@ const MIB = 1024 * 1024;
 export const LIMITS = {
   marketplaceBytes: 32 * MIB,
   marketplaceEntries: 50_000,
+  collectionEntries: 1000,
   manifestBytes: MIB,
   frontMatterCharacters: 65_536,
   declaredCharacters: 16_000_000,
@@ -29,6 +30,7 @@ export type Limit = Exclude<keyof typeof LIMITS, "historyCommits">;
 const WORDING: Record<Limit, [rule: string, hint: string]> = {
   marketplaceBytes: ["a marketplace file may hold", "Split it into several marketplaces."],
   marketplaceEntries: ["a marketplace may list", "Split it into several marketplaces."],
+  collectionEntries: ["a collection may list", "Split it into several collections."],
   manifestBytes: ["a manifest may hold", "Move long text into files of its own."],
   frontMatterCharacters: ["front matter may hold", "Move long text into the file's body."],
   declaredCharacters: ["its components and capabilities may take", "Split it into several plugins."],
@@ -50,6 +52,7 @@ const WORDING: Record<Limit, [rule: string, hint: string]> = {
 
 const UNITS: Partial<Record<Limit, string>> = {
   marketplaceEntries: "entries",
+  collectionEntries: "entries",
   frontMatterCharacters: "characters",
   declaredCharacters: "characters",
   nesting: "levels",

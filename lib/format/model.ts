@@ -117,6 +117,15 @@ export interface Assessment {
   hosts: HostSupport[];
 }
 
+export interface FileChange {
+  path: string;
+  change: "added" | "removed" | "changed";
+  /** Whether it can be run, or can steer what is run. */
+  runs: boolean;
+  /** A unified diff's lines. Null for a file that is large or not text. */
+  patch: string[] | null;
+}
+
 export interface Dependency {
   name: string;
   /** Null means the dependant's own marketplace. */
@@ -148,6 +157,8 @@ export interface PinnedRelease extends ReleaseIdentity {
   release: string;
   /** The upstream, pinned to a commit or an npm version. Null when it is a path on the registry's machine. */
   source: string | null;
+  /** For an entry of a collection, the id of the plugin that it stands for. */
+  origin?: string;
   dependencies: Dependency[];
   capabilities: Capability[];
 }
@@ -166,7 +177,7 @@ export interface InstallSpec extends PinnedRelease {
 }
 
 /** What a registry says today of a release that a host has. */
-export interface Standing extends Pick<InstallSpec, "id" | "release" | "digest" | "reason" | "deprecated"> {
+export interface Standing extends Pick<InstallSpec, "id" | "origin" | "release" | "digest" | "reason" | "deprecated"> {
   /** `unknown` if it has no such release under that id, or none that the viewer may see. */
   status: ReleaseStatus | "unknown";
   trust: Trust | null;

@@ -102,6 +102,8 @@ export interface RepositoryFacts {
 
 export interface Marketplace {
   name: string;
+  /** It lists other marketplaces' releases, and each keeps its own trust. */
+  collection: boolean;
   description: string;
   owner: string | null;
   /** Null when it is a path on the registry's machine and the viewer is not the operator. */
@@ -125,6 +127,8 @@ export interface PluginSummary extends Listing {
   id: string;
   marketplace: string;
   name: string;
+  /** In a search within a collection, the id of the plugin that it stands for. */
+  origin?: string;
   version: string;
   trust: Trust;
   /** Whose repository or package its files come from, if not its marketplace's owner's. */

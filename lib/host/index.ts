@@ -8,6 +8,7 @@ export type {
   Capability,
   Components,
   Diagnostic,
+  FileChange,
   Format,
   JsonObject,
   Setting,
@@ -58,6 +59,8 @@ export async function createHost(hostOptions: HostOptions = {}): Promise<Host> {
     sync: async (options = {}) => (await import("./install/actions/sync.ts")).syncPlugins(workspace, options),
     doctor: async (options = {}) => (await import("./install/doctor/doctor.ts")).doctor(workspace, options),
     audit: async () => (await import("./install/actions/audit.ts")).auditPlugins(workspace),
+    export: async (folder, options = {}) =>
+      (await import("./install/export/export-plugins.ts")).exportPlugins(workspace, folder, options),
     gc: async (options = {}) => (await import("./install/actions/gc.ts")).collectGarbage(workspace, options),
     start: async (options = {}) =>
       (await import("./runtime/start-runtime.ts")).startRuntime(workspace, options, running),

@@ -1,5 +1,14 @@
 // The public types of the installer. They refer to nothing outside this package, Node's types included.
-import type { Capability, Components, Diagnostic, Format, Setting, SettingValue, Trust } from "../format/model.ts";
+import type {
+  Capability,
+  Components,
+  Diagnostic,
+  FileChange,
+  Format,
+  Setting,
+  SettingValue,
+  Trust,
+} from "../format/model.ts";
 import type { Runtime, RuntimeOptions } from "./runtime/types.ts";
 
 export type Scope = "project" | "user";
@@ -57,6 +66,8 @@ export interface InstalledPlugin {
   scope: Scope;
   /** Null for a direct source. */
   registry: string | null;
+  /** For an entry of a collection, the id of the plugin that it stands for. */
+  origin?: string;
   source: string | null;
   /** Linked to a folder, whose files may change at any time. */
   unpinned: boolean;
@@ -111,15 +122,6 @@ export interface PluginDetails extends InstalledPlugin {
   dependants: string[];
   /** The version that `rollback` would return to. */
   previousVersion: string | null;
-}
-
-export interface FileChange {
-  path: string;
-  change: "added" | "removed" | "changed";
-  /** Whether it can be run, or can steer what is run. */
-  runs: boolean;
-  /** A unified diff's lines. Null for a file that is large or not text. */
-  patch: string[] | null;
 }
 
 /** How a plugin would differ from what the user last saw of it. */
@@ -245,6 +247,21 @@ export interface SyncOptions extends Consenting {
   offline?: boolean;
 }
 
+export interface ExportOptions extends InScope {
+  /** The marketplace's. By default that of the earlier export, else of the project's folder. */
+  name?: string;
+  offline?: boolean;
+}
+
+export interface ExportResult {
+  /** What clients call the marketplace. */
+  name: string;
+  path: string;
+  plugins: { id: string; name: string; version: string }[];
+  /** The code is `not-for-clients`, or that of a revocation or a policy. */
+  leftOut: { id: string; code: string; reason: string }[];
+}
+
 export interface Configuration extends InScope {
   settings?: SettingChanges;
   /** By `kind:name`, `kind:*`, or a name that only one component has. */
@@ -289,6 +306,8 @@ export interface Host {
   doctor(options?: { path?: string; runtime?: boolean }): Promise<DoctorReport>;
   /** Asks the registries about every locked release, and remembers what is revoked. */
   audit(): Promise<AuditReport>;
+  /** Writes the locked plugins as a marketplace folder that Claude Code, Codex and Copilot CLI can add. */
+  export(folder: string, options?: ExportOptions): Promise<ExportResult>;
   gc(options?: { dryRun?: boolean }): Promise<GcResult>;
   /** Starts the plugins that may run now. What this host enables, configures or withdraws later takes effect in it. */
   start(options?: RuntimeOptions): Promise<Runtime>;

@@ -80,15 +80,20 @@ export function seesPrivate(context: Context, { audience }: { audience: Audience
   return sightOf(context).sight >= SIGHT_NEEDED[audience ?? "unset"];
 }
 
-function isInSight(tookCredentials: SQL): SQL {
-  const cases = Object.entries(SIGHT_NEEDED).map(([audience, sight]) => `when '${audience}' then ${sight}`);
+function isInSight(tookCredentials: SQL, sight: unknown = sql.placeholder("sight")): SQL {
+  const cases = Object.entries(SIGHT_NEEDED).map(([audience, level]) => `when '${audience}' then ${level}`);
   const needed = sql`case coalesce(${marketplaces.audience}, 'unset') ${sql.raw(cases.join(" "))} end`;
-  return sql`(${sql.placeholder("sight")} >= case when ${tookCredentials} then ${needed} else 0 end)`;
+  return sql`(${sight} >= case when ${tookCredentials} then ${needed} else 0 end)`;
 }
 
 export const marketplaceIsVisible: SQL = sql`(not ${marketplaces.removed} and ${isInSight(sql`${marketplaces.private}`)})`;
 
+const releaseTookCredentials = sql`${marketplaces.private} or ${releases.credentialed}`;
+
 /** Also true of a release that is no longer served. */
-export const releaseIsInSight: SQL = isInSight(sql`${marketplaces.private} or ${releases.credentialed}`);
+export const releaseIsInSight: SQL = isInSight(releaseTookCredentials);
+
+/** A public registry shows it to anyone. */
+export const releaseIsPublic: SQL<boolean> = isInSight(releaseTookCredentials, SIGHT_NEEDED.everyone).mapWith(Boolean);
 
 export const releaseIsVisible: SQL = sql`(not ${marketplaces.removed} and not ${releases.retired} and ${releaseIsInSight})`;

@@ -39,7 +39,7 @@ export interface Registry extends Settings {
   builtinFolder: string;
   /** Fetched repositories. It may be deleted at any time between runs. */
   cacheFolder: string;
-  /** Wakes a worker, which would otherwise find the job at its next look. */
+  /** Wakes a worker, which would otherwise find the job, or a change to a collection, at its next look. */
   onJobQueued(): void;
 }
 

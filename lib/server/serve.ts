@@ -31,7 +31,7 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
-const API_PATH = /^\/(api|healthz)([/?]|$)/;
+const API_PATH = /^\/(api|feeds|healthz)([/?]|$)/;
 const WRONG_HOST = "This registry answers only at its own address. To serve it under another name, set PLUGPORT_URL.\n";
 
 /** This process answers the API. Pages and indexing each get a process of their own, so that neither can slow it. */

@@ -46,7 +46,7 @@ export async function startRegistry({ data = scratch("data-"), working = true, n
         headers: { ...always, ...headers, ...(bearer && { authorization: `Bearer ${bearer}` }) },
       };
       const sent = body === undefined ? {} : { body: typeof body === "string" ? body : JSON.stringify(body) };
-      const response = await fetch(url + (/^\/(api\/|healthz)/.test(path) ? path : `/api/v1${path}`), {
+      const response = await fetch(url + (/^\/(api\/|feeds\/|healthz)/.test(path) ? path : `/api/v1${path}`), {
         ...init,
         ...sent,
       });

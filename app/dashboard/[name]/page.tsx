@@ -1,4 +1,5 @@
 import type { Metadata } from "next";
+import { redirect } from "next/navigation";
 import type { ReactNode } from "react";
 import { revealControls } from "../../../lib/format/text.ts";
 import { getDashboard } from "../../../lib/registry/marketplaces/get-dashboard.ts";
@@ -30,6 +31,7 @@ export default async function ManagePage({ params, searchParams }: Props): Promi
   const context = await accountContext();
   const marketplace = await orNotFound(async () => getMarketplace(context, (await params).name));
   const { name, trust, source, commit, proof, report, error } = marketplace;
+  if (marketplace.collection) redirect(`/collections/${name}`);
   const heading = (
     <Heading
       title={name}

@@ -5,19 +5,8 @@ import type { Dashboard } from "../../../lib/registry/marketplaces/get-dashboard
 import { ApiForm } from "../../_components/api-form.tsx";
 import { Copyable } from "../../_components/command-line.tsx";
 import { Choice } from "../../_components/fields.tsx";
-import { Section } from "../../_components/section.tsx";
+import { Panel } from "../../_components/panel.tsx";
 import { registryUrl } from "../../_lib/context.ts";
-
-function Panel({ title, about, children }: { title: string; about: ReactNode; children: ReactNode }): ReactNode {
-  return (
-    <Section title={title}>
-      <div className="card space-y-3 p-5 text-sm">
-        <p className="text-muted">{about}</p>
-        {children}
-      </div>
-    </Section>
-  );
-}
 
 export async function Badge({ name }: { name: string }): Promise<ReactNode> {
   const [url, image] = [await registryUrl(), `/api/v1/marketplaces/${name}/badge.svg`];

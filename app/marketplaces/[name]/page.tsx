@@ -2,20 +2,23 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { nameKey } from "../../../lib/format/identity.ts";
 import { plural, revealControls } from "../../../lib/format/text.ts";
-import { TRUST_MEANINGS } from "../../../lib/format/trust.ts";
+import { getCollection } from "../../../lib/registry/collections/get-collection.ts";
+import { describeFeed } from "../../../lib/registry/feeds/client-commands.ts";
 import { getMarketplace } from "../../../lib/registry/marketplaces/get-marketplaces.ts";
 import { searchPlugins } from "../../../lib/registry/plugins/search-plugins.ts";
-import { Day, Facts, Literal } from "../../_components/facts.tsx";
+import { Day } from "../../_components/facts.tsx";
 import { Heading } from "../../_components/heading.tsx";
 import { IndexProblems } from "../../_components/index-problems.tsx";
+import { MarketplaceBadge } from "../../_components/marketplace-badge.tsx";
 import { Notice } from "../../_components/notice.tsx";
 import { Pager } from "../../_components/pager.tsx";
 import { PluginList } from "../../_components/plugin-list.tsx";
 import { SearchForm } from "../../_components/search-form.tsx";
 import { Section } from "../../_components/section.tsx";
-import { TrustBadge } from "../../_components/trust-badge.tsx";
-import { orNotFound, pageContext, type SearchParams } from "../../_lib/context.ts";
+import { orNotFound, pageContext, registryUrl, type SearchParams } from "../../_lib/context.ts";
 import { readSearch } from "../../_lib/search-params.ts";
+import { AboutCollection, AboutMarketplace } from "./about.tsx";
+import { Install, LeftOut } from "./feed.tsx";
 
 interface Props {
   params: Promise<{ name: string }>;
@@ -29,12 +32,17 @@ export async function generateMetadata({ params }: Props): Promise<Metadata> {
 export default async function MarketplacePage({ params, searchParams }: Props): Promise<ReactNode> {
   const context = await pageContext();
   const marketplace = await orNotFound(async () => getMarketplace(context, (await params).name));
-  const { name, description, trust, claimedTrust, source, commit, repository, report } = marketplace;
+  const { name, description, collection, report } = marketplace;
+  const feed = await describeFeed(context, name, await registryUrl());
   const query = readSearch({ page: (await searchParams).page });
   const { plugins, total } = await searchPlugins(context, { ...query, marketplace: nameKey(name) });
   return (
     <div className="space-y-8">
-      <Heading title={name} above={<p className="eyebrow">Marketplace</p>} beside={<TrustBadge trust={trust} />}>
+      <Heading
+        title={name}
+        above={<p className="eyebrow">{collection ? "Collection" : "Marketplace"}</p>}
+        beside={<MarketplaceBadge marketplace={marketplace} />}
+      >
         {revealControls(description)}
       </Heading>
       {marketplace.frozen && (
@@ -51,6 +59,7 @@ export default async function MarketplacePage({ params, searchParams }: Props): 
       )}
       <div className="grid gap-10 lg:grid-cols-[1fr_18rem]">
         <div className="min-w-0 space-y-8">
+          <Install name={name} feed={feed} example={plugins[0]?.name} />
           <SearchForm placeholder={`Search ${name}`} keep={{ marketplace: nameKey(name) }} />
           <Section title={plural(total, "plugin")}>
             {plugins.length > 0 ? (
@@ -60,40 +69,19 @@ export default async function MarketplacePage({ params, searchParams }: Props): 
             )}
             <Pager path={`/marketplaces/${name}`} query={query} total={total} />
           </Section>
+          <LeftOut feed={feed} />
           {report && <IndexProblems report={report} />}
         </div>
         <div className="min-w-0">
-          <Facts
-            facts={{
-              Trust: TRUST_MEANINGS[trust],
-              Claim:
-                claimedTrust &&
-                claimedTrust !== trust &&
-                `Its own file claims “${claimedTrust}”, which this registry has not granted.`,
-              "Owner, by its own word": marketplace.owner && revealControls(marketplace.owner),
-              Source:
-                source === "builtin:" ? (
-                  "Comes with Plugport"
-                ) : source ? (
-                  <Literal text={source} />
-                ) : (
-                  "A folder on the registry’s machine"
-                ),
-              "On GitHub":
-                repository &&
-                [plural(repository.stars, "star"), repository.license, repository.archived && "archived"]
-                  .filter(Boolean)
-                  .join(" · "),
-              Commit: commit && <Literal text={commit} />,
-              "Last synced": <Day time={marketplace.lastSuccessAt} />,
-              Access: marketplace.private && "Private: fetching it took credentials.",
-              Publisher: (marketplace.managed || /^(github:|git(-subdir)?\+)/.test(source ?? "")) && (
-                <a href={`/dashboard/${name}`} className="link">
-                  {marketplace.managed ? "Manage it" : "Is it yours? Prove control"}
-                </a>
-              ),
-            }}
-          />
+          {collection ? (
+            <AboutCollection
+              marketplace={marketplace}
+              feedUrl={feed.url}
+              waitHours={(await getCollection(context, name)).waitHours}
+            />
+          ) : (
+            <AboutMarketplace marketplace={marketplace} feedUrl={feed.url} />
+          )}
         </div>
       </div>
     </div>

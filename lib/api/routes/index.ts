@@ -3,6 +3,8 @@ import type { JsonObject } from "../../format/model.ts";
 import { describeRoutes } from "../openapi.ts";
 import { route, type Route } from "../route.ts";
 import { ACCOUNT_ROUTES } from "./accounts.ts";
+import { COLLECTION_ROUTES } from "./collections.ts";
+import { FEED_ROUTES } from "./feeds.ts";
 import { MARKETPLACE_ROUTES } from "./marketplaces.ts";
 import { OVERSIGHT_ROUTES } from "./oversight.ts";
 import { PLUGIN_ROUTES } from "./plugins.ts";
@@ -15,6 +17,8 @@ let description: JsonObject | undefined;
 export const ROUTES: Route[] = [
   ...PLUGIN_ROUTES,
   ...MARKETPLACE_ROUTES,
+  ...COLLECTION_ROUTES,
+  ...FEED_ROUTES,
   ...PUBLISHING_ROUTES,
   ...WITHDRAWAL_ROUTES,
   ...SIGN_IN_ROUTES,

@@ -66,9 +66,9 @@ export async function list(options: CommonOptions): Promise<void> {
   present(options, marketplaces, () => {
     if (marketplaces.length === 0) return ["No marketplace is listed. Add one with `plugport marketplace add SOURCE`."];
     const rows = table(
-      marketplaces.map(({ name, trust, pluginCount, source }) => [
+      marketplaces.map(({ name, collection, trust, pluginCount, source }) => [
         bold(name),
-        trust,
+        collection ? "collection" : trust,
         plural(pluginCount, "plugin"),
         dim(source ?? ""),
       ]),
@@ -85,7 +85,7 @@ export async function remove(name: string, options: CommonOptions & { freeName?:
     "DELETE",
     `${pathOf(name)}?freeName=${options.freeName ?? false}`,
   );
-  const rule = removal.nameFreed ? "Another source may now take its name." : "Its name still belongs to its source.";
+  const rule = removal.nameFreed ? "Another source may now take its name." : "Its name stays taken.";
   present(options, removal, () => [["Removed ", bold(removal.name), `. ${rule}`]]);
 }
 

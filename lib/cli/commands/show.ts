@@ -11,6 +11,7 @@ export async function show(id: string, flags: HostFlags): Promise<void> {
     "Needed by": plugin.dependants.join(", "),
     Packages: plugin.packages.join(", "),
     Registry: plugin.registry,
+    Origin: plugin.origin,
     Source: plugin.source,
     Release: plugin.release,
     Digest: plugin.digest,

@@ -47,12 +47,23 @@ export function hostsOfLayout(reading: Reading, components: Components): HostSup
   if (folders.includes(".") && peek(reading.files, "plugin.json").get("$schema").text?.includes("agent-plugins.org"))
     folders.push(STANDARD);
   const all: [string, { file: string }[]][] = Object.entries(components);
-  const kinds = all.filter(([, found]) => found.length > 0).map(([kind]) => kind);
   const worksBare = folders.length === 0 || all.some(([, found]) => found.some(({ file }) => USUAL_PLACES.test(file)));
-  return HABITS.filter(
+  const finders = HABITS.filter(
     ({ manifests, needsManifest }) =>
       manifests.some((folder) => folders.includes(folder)) || (!needsManifest && worksBare),
-  )
+  );
+  return supportOf(finders, components);
+}
+
+/** As `hostsOfLayout`, once a feed has given the plugin a manifest. */
+export function hostsWithManifest(components: Components): HostSupport[] {
+  return supportOf(HABITS, components);
+}
+
+function supportOf(habits: Habits[], components: Components): HostSupport[] {
+  const all: [string, unknown[]][] = Object.entries(components);
+  const kinds = all.filter(([, found]) => found.length > 0).map(([kind]) => kind);
+  return habits
     .map(({ host, ignores }) => ({ host, ignores: ignores.filter((kind) => kinds.includes(kind)), requires: null }))
     .filter(({ ignores }) => kinds.length === 0 || ignores.length < kinds.length);
 }

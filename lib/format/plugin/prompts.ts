@@ -1,13 +1,12 @@
-import { posix } from "node:path";
 import { Diagnostics } from "../diagnostics.ts";
 import { isObject, JsonNode } from "../json/json-node.ts";
-import { MARKETPLACE_FILES } from "../marketplace/locations.ts";
 import type { Capability } from "../model.ts";
 import { remembered } from "../remembered.ts";
 import type { PluginFiles } from "../tree/files.ts";
 import { promptCapabilities } from "./prompt-capabilities.ts";
 import { nameFromPath, readInlinePrompt, readPromptFile, type Prompt } from "./read-prompt.ts";
 import { Reading } from "./reading.ts";
+import { skillFiles } from "./skills.ts";
 
 export type Prompts = Record<"skills" | "commands" | "agents" | "outputStyles" | "rules", Prompt[]>;
 
@@ -29,19 +28,17 @@ export function readPrompts(reading: Reading): Prompts {
     loaded.set(path, prompt);
     return prompt;
   };
-  const isMarkdown = (path: string): boolean => reading.layout.prompt.test(path) && reading.files.has(path);
   const walked = new Set<string>();
   // Their subfolders hold no components, but some hosts load them.
   const loadAllUnder = (path: string): void => {
-    if (isMarkdown(path)) load(path);
+    if (isPromptFile(reading, path)) load(path);
     else if (!walked.has(path)) reading.children(path).forEach(loadAllUnder);
     walked.add(path);
   };
   const inFolders = (key: string, defaultFolder: string): Prompt[] => {
     const places = placesOf(reading, key, defaultFolder);
     places.forEach(loadAllUnder);
-    const files = places.flatMap((path) => (reading.files.has(path) ? [path] : reading.children(path)));
-    return [...new Set(files)].filter(isMarkdown).map(load);
+    return promptFilesIn(reading, places).map(load);
   };
   const prompts = {
     skills: skillFiles(reading).map(load),
@@ -59,33 +56,17 @@ export function readPrompts(reading: Reading): Prompts {
   return prompts;
 }
 
-function skillFiles(reading: Reading): string[] {
-  const skillIn = (folder: string): string[] =>
-    reading
-      .children(folder)
-      .filter((path) => posix.basename(path).toLowerCase() === "skill.md" && reading.files.has(path))
-      .slice(0, 1);
-  const inFolder = (folder: string): string[] => {
-    const own = skillIn(folder);
-    return own.length > 0 || folder === "" || !reading.layout.nestsSkills
-      ? own
-      : reading.children(folder).flatMap(inFolder);
-  };
-  const skillsAt = (path: string): string[] => {
-    if (reading.files.has(path)) return [path];
-    const own = skillIn(path);
-    return own.length > 0 ? own : reading.children(path).flatMap(inFolder);
-  };
-  const usualFolders = reading.children("skills").length > 0 ? reading.children("skills") : [""];
-  // Entries that share a marketplace's root each pick their own skills out of it.
-  const picked = reading.entry.get("skills").exists && MARKETPLACE_FILES.some((path) => reading.files.has(path));
-  const declared = picked ? reading.entry.get("skills").items() : reading.declared("skills");
-  const paths = new Set(declared.flatMap((node) => reading.resolve(node) ?? []));
-  return [...new Set([...(picked ? [] : usualFolders.flatMap(inFolder)), ...[...paths].flatMap(skillsAt)])];
+export function promptFilesIn(reading: Reading, places: string[]): string[] {
+  const files = places.flatMap((path) => (reading.files.has(path) ? [path] : reading.children(path)));
+  return [...new Set(files)].filter((path) => isPromptFile(reading, path));
+}
+
+function isPromptFile({ layout, files }: Reading, path: string): boolean {
+  return layout.prompt.test(path) && files.has(path);
 }
 
 /** A manifest's list replaces the default folder. An entry's adds to the manifest's, or stands in for it. */
-function placesOf(reading: Reading, key: string, defaultFolder: string): string[] {
+export function placesOf(reading: Reading, key: string, defaultFolder: string): string[] {
   const replacesDefault = (reading.manifest.exists ? reading.manifest : reading.entry).get(key).exists;
   const declared = reading.declared(key).flatMap((node) => (isObject(node.value) ? null : reading.resolve(node)) ?? []);
   const defaults = [defaultFolder, ...reading.layout.namespaces.map((folder) => `${folder}/${defaultFolder}`)];

@@ -15,7 +15,6 @@ const BUNDLE = /\.(mcpb|dxt)$/i;
 export function readServers(reading: Reading, kind: ServerKind): Map<string, JsonNode> {
   const key = `${kind}Servers`;
   const declared = reading.declared(key);
-  const isBundle = (node: JsonNode): boolean => BUNDLE.test(node.text ?? "");
   for (const bundle of declared.filter(isBundle))
     reading.capabilities.push({ kind, detail: bundle.text ?? "", file: bundle.file });
 
@@ -41,6 +40,10 @@ export function readServers(reading: Reading, kind: ServerKind): Map<string, Jso
     }
   }
   return new Map([...servers].toSorted(([a], [b]) => compareText(a, b)));
+}
+
+export function isBundle(node: JsonNode): boolean {
+  return BUNDLE.test(node.text ?? "");
 }
 
 export function summarizeServers(servers: Map<string, JsonNode>): Components["mcpServers"] {

@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync, renameSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { errorCode } from "../../format/errors.ts";
 import { JsonNode } from "../../format/json/json-node.ts";
+import type { PluginFile } from "../../format/tree/files.ts";
 
 export function namesIn(folder: string): string[] {
   try {
@@ -57,5 +58,19 @@ export function isFolder(path: string): boolean {
   } catch {
     // Reading it as a file will say what is wrong.
     return false;
+  }
+}
+
+/** Makes the folder. The paths must have passed `createAdmission`. */
+export function writeFiles(folder: string, files: Iterable<PluginFile>): void {
+  const made = new Set<string>();
+  mkdirSync(folder);
+  for (const { path, bytes, executable } of files) {
+    for (let end = path.indexOf("/"); end >= 0; end = path.indexOf("/", end + 1)) {
+      const parent = path.slice(0, end);
+      if (!made.has(parent)) mkdirSync(`${folder}/${parent}`);
+      made.add(parent);
+    }
+    writeFileSync(`${folder}/${path}`, bytes, { mode: executable ? 0o755 : 0o644, flag: "wx" });
   }
 }

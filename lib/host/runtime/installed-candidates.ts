@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { attempt } from "../../format/attempt.ts";
-import { dependenciesFirst, describeChain } from "../../format/dependencies.ts";
+import { dependenciesAt, dependenciesFirst, describeChain } from "../../format/dependencies.ts";
 import { hexOf } from "../../format/digest.ts";
 import { asDiagnostic, isPlugportError, PlugportError } from "../../format/errors.ts";
 import { nameKey } from "../../format/identity.ts";
@@ -95,9 +95,10 @@ function candidateOf(
         onRead: (read) => guarded.push(...read.guarded),
       });
       ({ guarded } = plugin);
-      const unmet = edgesOf(approved, id, { ...approval.locked, dependencies: plugin.dependencies }).find(
-        (edge) => !isMet(edge) || !isRunning(edge.id),
-      );
+      const unmet = edgesOf(approved, id, {
+        ...approval.locked,
+        dependencies: dependenciesAt(approval.locked, plugin.dependencies),
+      }).find((edge) => !isMet(edge) || !isRunning(edge.id));
       if (unmet) {
         const message = `A dependency is not running: ${describeChain([id], unmet.id, unmet.range)}.`;
         throw new PlugportError("dependency-not-running", message, "Run `plugport doctor`.");

@@ -26,12 +26,17 @@ const selectToken = prepared((connection) =>
 
 const operatorHashOf = remembered(({ operatorToken }: Registry) => Buffer.from(sha256(operatorToken)));
 
-/** A token that is not good is refused, where a session that has ended is only anonymous. */
+/**
+ * A token that is not good is refused, where a session that has ended is only anonymous. `takesBasic` is for reads
+ * alone, since a browser that was once given such a password sends it for any site.
+ */
 export async function identify(
   registry: Registry,
   header: (name: string) => string | null | undefined,
+  takesBasic = false,
 ): Promise<Identified> {
-  const token = /^Bearer +(.*)$/i.exec(header("authorization") ?? "")?.[1];
+  const authorization = header("authorization") ?? "";
+  const token = /^Bearer +(.*)$/i.exec(authorization)?.[1] ?? (takesBasic ? basicToken(authorization) : undefined);
   if (token !== undefined) return byToken(registry, sha256(token.trim()));
   const cookie = header("cookie");
   if (!cookie?.includes("plugport-")) return { viewer: ANONYMOUS };
@@ -39,6 +44,13 @@ export async function identify(
   if (!user || user.suspended) return { viewer: ANONYMOUS };
   const scopes = TOKEN_SCOPES.filter((scope) => scope !== "admin" || user.role === "operator");
   return { viewer: { userId: user.id, name: user.email, role: user.role, scopes, by: "session" } };
+}
+
+/** The password, or the user's name if it stands alone. */
+function basicToken(authorization: string): string | undefined {
+  const pair = Buffer.from(/^Basic +(.*)$/i.exec(authorization)?.[1] ?? "", "base64").toString();
+  const [user, ...password] = pair.split(":");
+  return password.join(":") || user || undefined;
 }
 
 async function byToken(registry: Registry, hash: string): Promise<Identified> {

@@ -10,8 +10,8 @@ import { splitId } from "../../format/identity.ts";
 import type { PluginFile } from "../../format/tree/files.ts";
 import { packArchive } from "../../format/tree/pack-archive.ts";
 import { because } from "../../format/withdrawn.ts";
-import { releaseIsVisible } from "../access.ts";
-import { isNamedPlugin, namedPlugin } from "../plugins/get-spec.ts";
+import { releaseIsVisible, sightOf } from "../access.ts";
+import { lookup } from "../plugins/lookup.ts";
 import { selectReleases } from "../plugins/select-releases.ts";
 import type { Context } from "../registry.ts";
 import { releaseStatus, withdrawalReason } from "../withdrawal/status.ts";
@@ -28,7 +28,10 @@ const packed = new LRUCache<string, Buffer<ArrayBuffer>>({
 
 const HOLDER = { pluginId: plugins.id, status: releaseStatus, reason: withdrawalReason };
 const hasDigest = eq(contents.digest, sql.placeholder("digest"));
-const selectNamed = prepared((connection) => selectReleases(connection, HOLDER).where(and(hasDigest, isNamedPlugin)));
+/** Those of one plugin. */
+export const findHolders = lookup((connection, { isServed }) =>
+  selectReleases(connection, HOLDER).where(and(hasDigest, isServed)),
+);
 const selectHolders = prepared((connection) =>
   selectReleases(connection, HOLDER).where(and(hasDigest, releaseIsVisible)),
 );
@@ -44,9 +47,8 @@ export async function getArchive(
 ): Promise<() => Promise<Buffer<ArrayBuffer> | Readable>> {
   const { db } = context.registry;
   const connection = db.read;
-  const values = { digest, ...namedPlugin(context, splitId(plugin)) };
-  const named = plugin ? await selectNamed(connection).execute(values) : [];
-  const found = named.length > 0 ? named : await selectHolders(connection).execute(values);
+  const named = plugin ? await findHolders(context, splitId(plugin), { digest }) : [];
+  const found = named.length > 0 ? named : await selectHolders(connection).execute({ digest, ...sightOf(context) });
   const [first] = found;
   if (!first) {
     throw new PlugportError(

@@ -3,6 +3,7 @@ import { and, eq, sql } from "drizzle-orm";
 import type { Connection } from "../../../db/database.ts";
 import { prepared } from "../../../db/prepared.ts";
 import { blobs, files } from "../../../db/schema.ts";
+import { filesByPath, type PluginFile, type PluginFiles } from "../../format/tree/files.ts";
 import { decompress } from "./compression.ts";
 
 export type StoredFile = typeof files.$inferSelect;
@@ -31,7 +32,19 @@ export async function findFile(connection: Connection, digest: string, path: str
 }
 
 export async function readFile(connection: Connection, { hash, size }: StoredFile): Promise<Uint8Array> {
+  return decompress(await readDeflated(connection, hash), size);
+}
+
+export async function readAllFiles(connection: Connection, digest: string): Promise<PluginFiles> {
+  const read: PluginFile[] = [];
+  for (const file of await listFiles(connection, digest))
+    read.push({ ...file, bytes: await readFile(connection, file) });
+  return filesByPath(read);
+}
+
+/** With no zlib header or checksum. */
+export async function readDeflated(connection: Connection, hash: string): Promise<Buffer> {
   const [blob] = await selectBlob(connection).execute({ hash });
   if (!blob) throw new Error(`The database has no content for ${hash}`);
-  return decompress(blob.deflated, size);
+  return blob.deflated;
 }

@@ -1,5 +1,6 @@
 import { and, lte, notInArray, type SQL } from "drizzle-orm";
 import { jobs } from "../../../db/job-schema.ts";
+import { followOrigins } from "../collections/follow-origins.ts";
 import type { Registry } from "../registry.ts";
 import { claimJob, PATIENCE } from "./lease.ts";
 import { queuePolls } from "./queue-polls.ts";
@@ -19,6 +20,8 @@ export function startWorker(registry: Registry): Worker {
   const stopping = new AbortController();
   const running = new Map<number, { patience: number; run: Promise<void> }>();
   let claiming = Promise.resolve();
+  let following = Promise.resolve();
+  let isFollowingQueued = false;
 
   /** One place is always left for a person's request, and history takes one at most. */
   function withRoom(): SQL | undefined {
@@ -49,6 +52,15 @@ export function startWorker(registry: Registry): Worker {
 
   function wake(): void {
     claiming = claiming.then(fill).catch(console.error);
+    if (isFollowingQueued) return;
+    isFollowingQueued = true;
+    following = following.then(follow).catch(console.error);
+  }
+
+  /** Apart from the jobs, so that neither waits for the other. */
+  async function follow(): Promise<void> {
+    isFollowingQueued = false;
+    if (!stopping.signal.aborted) await followOrigins(registry, stopping.signal);
   }
 
   const timer = setInterval(look, LOOK_EVERY_MS).unref();
@@ -58,7 +70,7 @@ export function startWorker(registry: Registry): Worker {
     async stop() {
       clearInterval(timer);
       stopping.abort();
-      await claiming;
+      await Promise.all([claiming, following]);
       await Promise.all(Array.from(running.values(), ({ run }) => run));
     },
   };

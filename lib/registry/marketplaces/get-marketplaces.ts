@@ -7,6 +7,8 @@ import type { EntryReport, IndexReport, Marketplace } from "../../format/reports
 import { formatSource, isOnDisk } from "../../format/source.ts";
 import { effectiveTrust } from "../../format/trust.ts";
 import { authorityOver, marketplaceIsVisible, releaseIsVisible, seesPrivate, sightOf } from "../access.ts";
+import { curates, requireCollection } from "../collections/collection-row.ts";
+import { listCollections } from "../collections/get-collection.ts";
 import { ownBindingOf } from "../github/own-repositories.ts";
 import { hasChangedHands } from "../github/repository-watch.ts";
 import { isCurrent, selectReleases } from "../plugins/select-releases.ts";
@@ -14,15 +16,17 @@ import type { Context } from "../registry.ts";
 import { isActive } from "../withdrawal/status.ts";
 import { marketplaceNotFound, requireVisibleRow, type MarketplaceRow } from "./marketplace-row.ts";
 
-/** The most trusted first. `isOwn` keeps to those that the viewer's account manages. */
+/** The most trusted first, and collections last. `isOwn` keeps to those that the viewer's account manages. */
 export async function listMarketplaces(context: Context, isOwn = false): Promise<Marketplace[]> {
   const rank = ({ trust }: Marketplace): number => TRUST_LEVELS.indexOf(trust);
   const chosen = isOwn ? eq(marketplaces.publisherId, context.viewer.userId ?? "") : undefined;
-  return (await selectMarketplaces(context, chosen)).toSorted((a, b) => rank(b) - rank(a));
+  const indexed = (await selectMarketplaces(context, chosen)).toSorted((a, b) => rank(b) - rank(a));
+  return [...indexed, ...(await listCollections(context, { isOwn }))];
 }
 
 export async function getListing(context: Context, name: string): Promise<Marketplace> {
-  const [marketplace] = await selectMarketplaces(context, eq(marketplaces.key, nameKey(name)));
+  const [indexed] = await selectMarketplaces(context, eq(marketplaces.key, nameKey(name)));
+  const marketplace = indexed ?? (await listCollections(context, { name }))[0];
   if (marketplace) return marketplace;
   throw marketplaceNotFound(name);
 }
@@ -33,8 +37,12 @@ export async function getMarketplace(
   name: string,
 ): Promise<Marketplace & { managed: boolean; report: IndexReport | null }> {
   const { read } = context.registry.db;
-  const row = await requireVisibleRow(context, read, name);
   const marketplace = await getListing(context, name);
+  if (marketplace.collection) {
+    const managed = await curates(read, context.viewer, await requireCollection(context, read, name));
+    return { ...marketplace, managed, report: null };
+  }
+  const row = await requireVisibleRow(context, read, name);
   const [job] = await read.select({ report: jobs.report }).from(jobs).where(eq(jobs.id, row.jobId));
   const managed = authorityOver(context.viewer, row) !== null;
   return { ...marketplace, managed, report: job?.report ? reportFor(context, job.report, row) : null };
@@ -74,6 +82,7 @@ async function selectMarketplaces(context: Context, chosen: SQL | undefined): Pr
     const frozen = own !== undefined && hasChangedHands(own);
     return {
       name: row.name,
+      collection: false,
       description: row.description,
       owner: row.owner,
       source: isOnDisk(row.source) && viewer.role !== "operator" ? null : formatSource(row.source),

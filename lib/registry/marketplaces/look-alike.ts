@@ -1,4 +1,5 @@
 // Names are ASCII, so these are all the ways that one can be made to read like another.
+import { ANTHROPIC_NAMES } from "../../format/feed/names.ts";
 import { isOneSlipFrom } from "../../format/suggest.ts";
 
 export const VENDOR = "github.com/anthropics";
@@ -9,22 +10,7 @@ const FILLER = /^(official|verified|trusted|original|real|the|plugins?|marketpla
 /** One slip in a shorter name gives too many honest ones. */
 const SHORTEST_FOR_SLIPS = 6;
 /** Those that Claude Code takes from Anthropic alone, and that name it or its product. */
-const VENDOR_NAMES = [
-  "anthropic",
-  "anthropics",
-  "claude-code-marketplace",
-  "claude-code-plugins",
-  "claude-plugins-official",
-  "claude-plugins-community",
-  "claude-community",
-  "claude-for-legal",
-  "claude-for-financial-services",
-  "claude-plugin-directory",
-  "claude-tag-plugins",
-  "first-party-plugins",
-  "financial-services-plugins",
-  "knowledge-work-plugins",
-];
+const VENDOR_NAMES = ["anthropic", "anthropics", ...ANTHROPIC_NAMES];
 
 export function imitates(name: string, official: string): boolean {
   const core = wordsOf(name).filter((word) => !FILLER.test(word) || wordsOf(official).includes(word));

@@ -8,6 +8,7 @@ import { nameKey } from "../../format/identity.ts";
 import { formatSource, isOnDisk, sourceOrigin, type Source } from "../../format/source.ts";
 import { quote } from "../../format/text.ts";
 import { requireAuthority, requireReader, requireScope, seesPrivate } from "../access.ts";
+import { findCollection } from "../collections/collection-row.ts";
 import type { Context } from "../registry.ts";
 
 export type MarketplaceRow = typeof marketplaces.$inferSelect;
@@ -30,8 +31,14 @@ export async function findRow(connection: Connection, name: string): Promise<Mar
 
 export async function requireListedRow(connection: Connection, name: string): Promise<MarketplaceRow> {
   const row = await findRow(connection, name);
-  if (!row || row.removed) throw marketplaceNotFound(name);
-  return row;
+  if (row && !row.removed) return row;
+  const collection = await findCollection(connection, name);
+  if (!collection || collection.removed) throw marketplaceNotFound(name);
+  throw new PlugportError(
+    "is-a-collection",
+    `${collection.name} is a collection, so it has no source and no releases of its own.`,
+    `It keeps up with its entries' origins by itself, and is curated at /collections/${collection.name}.`,
+  );
 }
 
 export async function requireVisibleRow(

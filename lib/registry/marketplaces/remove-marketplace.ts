@@ -2,6 +2,8 @@ import { and, eq, inArray, isNotNull } from "drizzle-orm";
 import { jobs } from "../../../db/job-schema.ts";
 import { marketplaces, plugins, releases, remoteEntries, repositories } from "../../../db/schema.ts";
 import { requireScope } from "../access.ts";
+import { findCollection } from "../collections/collection-row.ts";
+import { removeCollection } from "../collections/manage-collection.ts";
 import { ownBindingOf } from "../github/own-repositories.ts";
 import { endAlias } from "../indexing/former-names.ts";
 import { audit } from "../oversight/audit-log.ts";
@@ -19,6 +21,8 @@ export interface Removal {
 export async function removeMarketplace(context: Context, name: string, freeName: boolean): Promise<Removal> {
   const { registry, viewer } = context;
   requireScope(viewer, freeName ? "admin" : "publish");
+  if (await findCollection(registry.db.read, name))
+    return { ...(await removeCollection(context, name)), nameFreed: false };
   return registry.db.write(async (transaction) => {
     const { row, authority } = freeName
       ? { row: await findRow(transaction, name), authority: "operator" as const }

@@ -6,7 +6,8 @@ import { nameKey } from "../../format/identity.ts";
 import { quote } from "../../format/text.ts";
 import { marketplaceIsVisible, releaseIsVisible, sightOf } from "../access.ts";
 import type { Context } from "../registry.ts";
-import { pluginNotFound, type PluginName } from "./get-spec.ts";
+import { pluginNotFound } from "./get-spec.ts";
+import type { PluginName } from "./lookup.ts";
 import { isCurrent, selectReleases } from "./select-releases.ts";
 
 const selectByName = prepared((connection) =>

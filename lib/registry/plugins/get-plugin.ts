@@ -1,5 +1,4 @@
 import { and, eq, sql } from "drizzle-orm";
-import { prepared } from "../../../db/prepared.ts";
 import { contents, marketplaces, plugins, releases } from "../../../db/schema.ts";
 import { splitId } from "../../format/identity.ts";
 import type { Assessment, Components, InstallSpec, Listing } from "../../format/model.ts";
@@ -8,17 +7,9 @@ import { decodeText } from "../../format/text.ts";
 import { findFile, readFile } from "../content/read-files.ts";
 import { foreignOwnerOf } from "../ownership/foreign-owner.ts";
 import type { Context } from "../registry.ts";
-import {
-  followRenames,
-  getSpec,
-  isNamedPlugin,
-  listReleases,
-  namedPlugin,
-  pluginNotFound,
-  renamedTo,
-  type PluginName,
-  type ReleaseSummary,
-} from "./get-spec.ts";
+import { getSpec, listReleases, pluginNotFound, type ReleaseSummary } from "./get-spec.ts";
+import { lookup, type PluginName } from "./lookup.ts";
+import { followRenames, renamedTo } from "./renames.ts";
 import { selectReleases } from "./select-releases.ts";
 
 export interface PluginDetail extends PluginName, Listing, Assessment, Omit<InstallSpec, "status"> {
@@ -47,7 +38,7 @@ export interface Readme {
 
 const LARGEST_README = 256 * 1024;
 
-const selectDetail = prepared((connection) =>
+const selectDetail = lookup((connection, { isServed }) =>
   selectReleases(connection, {
     listing: releases.listing,
     components: contents.components,
@@ -59,7 +50,7 @@ const selectDetail = prepared((connection) =>
     delisting: plugins.delisting,
     upstream: plugins.upstream,
     home: marketplaces.source,
-  }).where(and(isNamedPlugin, eq(releases.version, sql.placeholder("version")))),
+  }).where(and(isServed, eq(releases.version, sql.placeholder("version")))),
 );
 
 /** A plugin at one version: by default the current one, or the newest if it is delisted. */
@@ -68,10 +59,7 @@ export async function getPlugin(context: Context, named: PluginName, asked: stri
   const all = await listReleases(context, plugin);
   const current = all.find((release) => release.current);
   const spec = await getSpec(context, plugin, asked ?? (current ?? all[0])?.version ?? null);
-  const [row] = await selectDetail(context.registry.db.read).execute({
-    ...namedPlugin(context, plugin),
-    version: spec.version,
-  });
+  const [row] = await selectDetail(context, plugin, { version: spec.version });
   if (!row) throw pluginNotFound(spec.id);
   const { listing, upstream, delisting, home, ...content } = row;
   const renamed = current ? null : await renamedTo(context, plugin);
@@ -85,8 +73,9 @@ export async function getPlugin(context: Context, named: PluginName, asked: stri
     foreignOwner: foreignOwnerOf(home, spec.source),
     renamedTo: renamed && `${renamed.marketplace}/${renamed.name}`,
     // It belongs to the current release, which this viewer may not be allowed to see.
-    upstream: current ? upstream : null,
+    upstream: current && !spec.origin ? upstream : null,
     ...content,
+    ...(spec.origin && { delisted: null, delistedAt: null }),
     releases: all,
   };
 }

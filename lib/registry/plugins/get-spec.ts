@@ -1,23 +1,17 @@
-import { and, desc, eq, sql } from "drizzle-orm";
-import { alias } from "drizzle-orm/sqlite-core";
-import { prepared } from "../../../db/prepared.ts";
+import { and, eq, sql } from "drizzle-orm";
 import { contents, marketplaces, plugins, releases } from "../../../db/schema.ts";
+import { inCollection } from "../../format/dependencies.ts";
 import { hexOf } from "../../format/digest.ts";
 import { PlugportError } from "../../format/errors.ts";
-import { nameKey } from "../../format/identity.ts";
 import type { InstallSpec, ReleaseStatus } from "../../format/model.ts";
 import { quote } from "../../format/text.ts";
 import { effectiveTrust } from "../../format/trust.ts";
 import { because, withdrawn } from "../../format/withdrawn.ts";
-import { marketplaceIsVisible, releaseIsVisible, sightOf } from "../access.ts";
 import type { Context } from "../registry.ts";
 import { deprecationReason, lastGoodOf, releaseStatus, withdrawalReason } from "../withdrawal/status.ts";
-import { isCurrent, selectReleases } from "./select-releases.ts";
-
-export interface PluginName {
-  marketplace: string;
-  name: string;
-}
+import { lookup, type PluginName } from "./lookup.ts";
+import { renamedTo } from "./renames.ts";
+import { NEWEST_FIRST, selectReleases } from "./select-releases.ts";
 
 export interface ReleaseSummary {
   version: string;
@@ -33,12 +27,6 @@ export interface ReleaseSummary {
   historical: boolean;
   createdAt: string;
 }
-
-export const isNamedPlugin = and(
-  eq(marketplaces.key, sql.placeholder("marketplace")),
-  eq(plugins.key, sql.placeholder("name")),
-  releaseIsVisible,
-);
 
 const IDENTITY = {
   version: releases.version,
@@ -63,11 +51,15 @@ const SPEC = {
   capabilities: contents.capabilities,
 };
 
-const selectCurrent = prepared((connection) => selectReleases(connection, SPEC).where(and(isNamedPlugin, isCurrent)));
-const selectVersion = prepared((connection) =>
-  selectReleases(connection, SPEC).where(and(isNamedPlugin, eq(releases.version, sql.placeholder("version")))),
+const selectCurrent = lookup((connection, { isServed, isCurrent, collection }) =>
+  selectReleases(connection, { ...SPEC, collection }).where(and(isServed, isCurrent)),
 );
-const selectAll = prepared((connection) =>
+const selectVersion = lookup((connection, { isServed, collection }) =>
+  selectReleases(connection, { ...SPEC, collection }).where(
+    and(isServed, eq(releases.version, sql.placeholder("version"))),
+  ),
+);
+const selectAll = lookup((connection, { isServed, isCurrent }) =>
   selectReleases(connection, {
     ...IDENTITY,
     commit: releases.commit,
@@ -75,51 +67,29 @@ const selectAll = prepared((connection) =>
     historical: releases.historical,
     createdAt: releases.createdAt,
   })
-    .where(isNamedPlugin)
-    .orderBy(releases.historical, desc(releases.createdAt), desc(releases.id)),
+    .where(isServed)
+    .orderBy(...NEWEST_FIRST),
 );
-
-const selectDelisting = prepared((connection) =>
-  selectReleases(connection, { delisting: plugins.delisting }).where(isNamedPlugin).limit(1),
+const selectDelisting = lookup((connection, { isServed, collection }) =>
+  selectReleases(connection, { delisting: plugins.delisting, collection }).where(isServed).limit(1),
 );
-
-const successors = alias(plugins, "successors");
-const selectRename = prepared((connection) =>
-  connection
-    .select({ marketplace: marketplaces.name, former: plugins.name, name: successors.name })
-    .from(plugins)
-    .innerJoin(marketplaces, eq(marketplaces.id, plugins.marketplaceId))
-    .innerJoin(successors, eq(successors.id, plugins.renamedToId))
-    .where(
-      and(
-        eq(marketplaces.key, sql.placeholder("marketplace")),
-        eq(plugins.key, sql.placeholder("name")),
-        marketplaceIsVisible,
-      ),
-    ),
-);
-
-/** The values for the placeholders in `isNamedPlugin`. */
-export function namedPlugin(context: Context, plugin: PluginName): Record<string, unknown> {
-  return { marketplace: nameKey(plugin.marketplace), name: nameKey(plugin.name), ...sightOf(context) };
-}
 
 /** One release by its exact version, or the current one unless that is withdrawn. */
 export async function getSpec(context: Context, plugin: PluginName, version: string | null): Promise<InstallSpec> {
-  const statement = (version === null ? selectCurrent : selectVersion)(context.registry.db.read);
-  const [row] = await statement.execute({ ...namedPlugin(context, plugin), version });
+  const [row] = await (version === null ? selectCurrent : selectVersion)(context, plugin, { version });
   if (!row) {
     const renamed = await renamedTo(context, plugin);
     if (!renamed) throw await noSuchRelease(context, plugin, version);
     return { ...(await getSpec(context, renamed, version)), renamedFrom: [renamed.formerId] };
   }
-  const { marketplace, name, grantedTrust, claimedTrust, reason, deprecated, ...release } = row;
-  const id = `${marketplace}/${name}`;
+  const { marketplace, collection, name, grantedTrust, claimedTrust, reason, deprecated, ...release } = row;
+  const id = `${collection ?? marketplace}/${name}`;
   if (version === null && row.status !== "active")
     throw withdrawn({ ...row, id, lastGood: lastGoodOf(await listReleases(context, plugin)) });
   return {
     id,
     ...release,
+    ...(collection !== null && { origin: `${marketplace}/${name}`, dependencies: inCollection(row.dependencies) }),
     reason: reason ?? undefined,
     deprecated: deprecated ?? undefined,
     archive: `/api/v1/archives/${hexOf(row.digest)}.tar.gz`,
@@ -127,27 +97,9 @@ export async function getSpec(context: Context, plugin: PluginName, version: str
   };
 }
 
-/** The name that a request means today. A former name still means its own releases, which locks may name. */
-export async function followRenames(context: Context, plugin: PluginName, version: string | null): Promise<PluginName> {
-  const renamed = await renamedTo(context, plugin);
-  if (!renamed) return plugin;
-  const own = await selectVersion(context.registry.db.read).execute({ ...namedPlugin(context, plugin), version });
-  return own.length > 0
-    ? plugin
-    : followRenames(context, { marketplace: renamed.marketplace, name: renamed.name }, version);
-}
-
-export async function renamedTo(
-  context: Context,
-  plugin: PluginName,
-): Promise<(PluginName & { formerId: string }) | null> {
-  const [row] = await selectRename(context.registry.db.read).execute(namedPlugin(context, plugin));
-  return row ? { marketplace: row.marketplace, name: row.name, formerId: `${row.marketplace}/${row.former}` } : null;
-}
-
 /** Newest first. Throws if the viewer may see none, just as if there were none. */
 export async function listReleases(context: Context, plugin: PluginName): Promise<ReleaseSummary[]> {
-  const found = await selectAll(context.registry.db.read).execute(namedPlugin(context, plugin));
+  const found = await selectAll(context, plugin);
   if (found.length === 0) throw pluginNotFound(`${plugin.marketplace}/${plugin.name}`);
   // A delisted plugin has no current release, and SQL's answer to the comparison is then null.
   return found.map((release) => ({ ...release, current: release.current || false }));
@@ -169,9 +121,10 @@ async function noSuchRelease(context: Context, plugin: PluginName, version: stri
     ? `Ask for one of its releases by version. The newest: ${newest}.`
     : "All of its releases are withdrawn.";
   if (version !== null) return new PlugportError("version-not-found", `${id} has no version ${version}.`, hint);
-  const [{ delisting } = {}] = await selectDelisting(context.registry.db.read).execute(namedPlugin(context, plugin));
-  const message = delisting
-    ? `${id} is delisted${because(delisting.reason)}`
-    : `${id} is no longer listed by its marketplace.`;
+  const [{ delisting, collection } = {}] = await selectDelisting(context, plugin);
+  const message =
+    delisting && !collection
+      ? `${id} is delisted${because(delisting.reason)}`
+      : `${id} is no longer listed by its marketplace.`;
   return new PlugportError("plugin-delisted", message, hint);
 }

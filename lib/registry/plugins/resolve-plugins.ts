@@ -9,7 +9,8 @@ import { withdrawn } from "../../format/withdrawn.ts";
 import type { Context } from "../registry.ts";
 import { lastGoodOf } from "../withdrawal/status.ts";
 import { onlyPluginNamed } from "./find-by-name.ts";
-import { followRenames, getSpec, listReleases } from "./get-spec.ts";
+import { getSpec, listReleases } from "./get-spec.ts";
+import { followRenames } from "./renames.ts";
 import { describeWant, solveVersions, type Catalog, type Want } from "./solve-versions.ts";
 
 type Release = InstallSpec | HeldPlugin;

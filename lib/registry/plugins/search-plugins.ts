@@ -6,6 +6,7 @@ import { TRUST_LEVELS, type Trust } from "../../format/model.ts";
 import type { Facet, SearchResult } from "../../format/reports.ts";
 import { compareText } from "../../format/text.ts";
 import { releaseIsVisible, sightOf } from "../access.ts";
+import { findCollection, isListedIn } from "../collections/collection-row.ts";
 import { foreignOwnerOf } from "../ownership/foreign-owner.ts";
 import type { Context } from "../registry.ts";
 import { deprecationReason, isActive } from "../withdrawal/status.ts";
@@ -30,8 +31,16 @@ export async function searchPlugins(context: Context, query: SearchQuery): Promi
   const { registry } = context;
   const { q, limit, page, sort } = query;
   const filters: Partial<Record<FacetName, string>> = query;
-  const columns = { trust, marketplace: sql<string>`${marketplaces.key}`, category };
-  const matching = and(isCurrent, isActive, releaseIsVisible, q ? matchesText(q) : undefined);
+  // A collection's entries are found only within it, so that no plugin is found twice.
+  const collection = query.marketplace ? await findCollection(registry.db.read, query.marketplace) : undefined;
+  const marketplace = sql<string>`${collection?.key ?? marketplaces.key}`;
+  const columns = { trust, marketplace, category };
+  const matching = and(
+    collection ? isListedIn(collection) : isCurrent,
+    isActive,
+    releaseIsVisible,
+    q ? matchesText(q) : undefined,
+  );
   const hit = eq(searchIndex.pluginId, plugins.id);
 
   const groupsQuery = selectReleases(registry.db.read, { ...columns, count: count() });
@@ -79,8 +88,9 @@ export async function searchPlugins(context: Context, query: SearchQuery): Promi
   const facet = (name: FacetName): Facet[] => countBy(within(name), name);
   return {
     plugins: rows.map(({ listing, source, home, ...row }) => ({
-      id: `${row.marketplace}/${row.name}`,
+      id: `${collection?.name ?? row.marketplace}/${row.name}`,
       ...row,
+      ...(collection && { marketplace: collection.name, origin: `${row.marketplace}/${row.name}` }),
       foreignOwner: foreignOwnerOf(home, source),
       ...listing,
     })),

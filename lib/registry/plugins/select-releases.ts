@@ -1,9 +1,12 @@
-import { eq, sql, type SQL } from "drizzle-orm";
+import { asc, desc, eq, sql, type SQL } from "drizzle-orm";
 import type { SelectedFields, SQLiteSelect } from "drizzle-orm/sqlite-core";
 import type { Connection } from "../../../db/database.ts";
 import { contents, marketplaces, plugins, releases } from "../../../db/schema.ts";
 
 export const isCurrent: SQL = sql`(${plugins.currentReleaseId} = ${releases.id} and ${plugins.delisting} is null)`;
+
+/** What was found in history comes after all that was ever listed. */
+export const NEWEST_FIRST: SQL[] = [asc(releases.historical), desc(releases.createdAt), desc(releases.id)];
 
 type Joined = Record<"releases" | "plugins" | "marketplaces" | "contents", "not-null">;
 

@@ -1,13 +1,15 @@
 import { and, eq, isNull, sql } from "drizzle-orm";
 import { prepared } from "../../../db/prepared.ts";
-import { contents, marketplaces, plugins, releases, revocations } from "../../../db/schema.ts";
+import { contents, marketplaces, plugins, revocations } from "../../../db/schema.ts";
 import { attempt } from "../../format/attempt.ts";
 import { isPlugportError } from "../../format/errors.ts";
 import { splitId } from "../../format/identity.ts";
 import type { Standing } from "../../format/model.ts";
 import { effectiveTrust } from "../../format/trust.ts";
 import { releaseIsInSight, requireReader } from "../access.ts";
-import { followRenames, listReleases, namedPlugin, renamedTo, type PluginName } from "../plugins/get-spec.ts";
+import { listReleases } from "../plugins/get-spec.ts";
+import { lookup, type PluginName } from "../plugins/lookup.ts";
+import { followRenames, renamedTo } from "../plugins/renames.ts";
 import { selectReleases } from "../plugins/select-releases.ts";
 import type { Context } from "../registry.ts";
 import { deprecationReason, lastGoodOf, releaseStatus, withdrawalReason } from "./status.ts";
@@ -15,23 +17,19 @@ import { deprecationReason, lastGoodOf, releaseStatus, withdrawalReason } from "
 type Held = Pick<Standing, "id" | "release" | "digest">;
 
 /** A removed marketplace's releases too: taking one down must not silence its revocations. */
-const selectByDigest = prepared((connection) =>
+const selectByDigest = lookup((connection, { hasName, isServed, collection }) =>
   selectReleases(connection, {
     release: contents.hash,
     status: releaseStatus,
     reason: withdrawalReason,
     deprecated: deprecationReason,
-    isServed: sql`not ${marketplaces.removed} and not ${releases.retired}`.mapWith(Boolean),
+    isServed: sql`${isServed}`.mapWith(Boolean),
+    collection,
+    marketplace: marketplaces.name,
+    name: plugins.name,
     granted: marketplaces.grantedTrust,
     claimed: marketplaces.claimedTrust,
-  }).where(
-    and(
-      eq(marketplaces.key, sql.placeholder("marketplace")),
-      eq(plugins.key, sql.placeholder("name")),
-      eq(contents.digest, sql.placeholder("digest")),
-      releaseIsInSight,
-    ),
-  ),
+  }).where(and(hasName, eq(contents.digest, sql.placeholder("digest")), releaseIsInSight)),
 );
 const selectEverywhere = prepared((connection) =>
   connection
@@ -51,7 +49,7 @@ export async function getStandings(context: Context, held: Held[]): Promise<Stan
 async function standingOf(context: Context, held: Held, plugin: PluginName): Promise<Standing> {
   const { read } = context.registry.db;
   const { digest } = held;
-  const rows = await selectByDigest(read).execute({ ...namedPlugin(context, plugin), digest });
+  const rows = await selectByDigest(context, plugin, { digest });
   const row =
     rows.find(({ status }) => status === "revoked") ??
     rows.find(({ release, isServed }) => isServed && release === held.release);
@@ -69,6 +67,7 @@ async function standingOf(context: Context, held: Held, plugin: PluginName): Pro
       : await attempt(async () => listReleases(context, await followRenames(context, plugin, null)));
   return {
     ...held,
+    origin: row.collection === null ? undefined : `${row.marketplace}/${row.name}`,
     status,
     trust: status === "revoked" ? null : effectiveTrust(row.granted, row.claimed),
     reason: reason ?? undefined,

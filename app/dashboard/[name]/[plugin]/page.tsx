@@ -26,7 +26,8 @@ export default async function ManagePluginPage({ params }: Props): Promise<React
   const { name: marketplace, plugin: name } = await params;
   const plugin = await orNotFound(() => getPlugin(context, { marketplace, name }, null));
   const { id, releases } = plugin;
-  if (!(await getMarketplace(context, marketplace)).managed) redirect(`/dashboard/${plugin.marketplace}`);
+  if (plugin.origin || !(await getMarketplace(context, marketplace)).managed)
+    redirect(`/dashboard/${plugin.marketplace}`);
   return (
     <div className="max-w-3xl space-y-8">
       <Heading

@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { FINDING_WORDING } from "../../../../lib/format/findings/wording.ts";
 import { groupBy } from "../../../../lib/format/group-by.ts";
 import type { Finding } from "../../../../lib/format/model.ts";
+import { Evidence } from "../../../_components/evidence.tsx";
 import { Section } from "../../../_components/section.tsx";
-import { Evidence } from "./evidence.tsx";
 
 export function Findings({ findings }: { findings: Finding[] }): ReactNode {
   if (findings.length === 0) return null;

@@ -4,15 +4,14 @@ import { cache, type ReactNode } from "react";
 import { nameKey, requestedVersionInQuery } from "../../../../lib/format/identity.ts";
 import { revealControls } from "../../../../lib/format/text.ts";
 import { getPlugin, getReadme, type PluginDetail } from "../../../../lib/registry/plugins/get-plugin.ts";
-import { CommandLine } from "../../../_components/command-line.tsx";
 import { Heading } from "../../../_components/heading.tsx";
-import { Section } from "../../../_components/section.tsx";
 import { TrustBadge } from "../../../_components/trust-badge.tsx";
-import { orNotFound, pageContext, registryFlag, type SearchParams } from "../../../_lib/context.ts";
+import { orNotFound, pageContext, type SearchParams } from "../../../_lib/context.ts";
 import { firstValue } from "../../../_lib/search-params.ts";
 import { About } from "./about.tsx";
 import { ComponentList } from "./component-list.tsx";
 import { Findings } from "./findings.tsx";
+import { AddToCollection, Install } from "./install.tsx";
 import { Notices } from "./notices.tsx";
 import { ReadmeView } from "./readme-view.tsx";
 import { ReleaseList } from "./release-list.tsx";
@@ -42,21 +41,32 @@ export async function generateMetadata(props: Props): Promise<Metadata> {
 
 export default async function PluginPage(props: Props): Promise<ReactNode> {
   const plugin = await pluginOf(props);
-  const { id, marketplace, name, version, description } = plugin;
+  const { id, marketplace, name, version, description, origin } = plugin;
   if (nameKey(name) !== nameKey((await props.params).name)) {
     const isAsked = firstValue((await props.searchParams).version);
     redirect(`/plugins/${id}${isAsked ? `?version=${encodeURIComponent(version)}` : ""}`);
   }
   const { current, status } = plugin.releases.find((release) => release.version === version) ?? {};
-  const isDefault = current && status === "active";
+  const request = current && status === "active" ? id : `${id}@${version}`;
   return (
     <div className="space-y-8">
       <Heading
         title={name}
         above={
-          <a href={`/marketplaces/${marketplace}`} className="link text-sm">
-            {marketplace}
-          </a>
+          <p className="text-muted text-sm">
+            <a href={`/marketplaces/${marketplace}`} className="link">
+              {marketplace}
+            </a>
+            {origin && (
+              <>
+                , a collection. It takes this from{" "}
+                <a href={`/plugins/${origin}?version=${encodeURIComponent(version)}`} className="link">
+                  {origin}
+                </a>
+                .
+              </>
+            )}
+          </p>
         }
         beside={
           <>
@@ -71,16 +81,7 @@ export default async function PluginPage(props: Props): Promise<ReactNode> {
 
       <div className="grid gap-10 lg:grid-cols-[1fr_18rem]">
         <div className="min-w-0 space-y-8">
-          {status !== "revoked" && (
-            <Section title="Install">
-              <CommandLine command={`plugport install ${id}${isDefault ? "" : `@${version}`}${await registryFlag()}`} />
-              <p className="text-muted mt-2 text-sm">
-                Run <code className="text-ink font-mono text-[13px]">plugport trust yes</code> once in your project
-                first. Nothing runs until <code className="text-ink font-mono text-[13px]">plugport enable {name}</code>
-                .
-              </p>
-            </Section>
-          )}
+          {status !== "revoked" && <Install plugin={plugin} request={request} />}
           <WhatItRuns capabilities={plugin.capabilities} />
           <Findings findings={plugin.findings} />
           <ReadmeView readme={await getReadme(await pageContext(), plugin)} />
@@ -89,6 +90,7 @@ export default async function PluginPage(props: Props): Promise<ReactNode> {
         <div className="min-w-0 space-y-8">
           <ReleaseList plugin={plugin} />
           <About plugin={plugin} />
+          {status === "active" && <AddToCollection plugin={plugin} request={request} />}
         </div>
       </div>
     </div>

@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 import { CAPABILITY_WORDING, groupCapabilities, RUNS_NOTHING } from "../../../../lib/format/capability-wording.ts";
 import type { Capability, CapabilityKind } from "../../../../lib/format/model.ts";
 import { plural } from "../../../../lib/format/text.ts";
+import { Evidence } from "../../../_components/evidence.tsx";
 import { Section } from "../../../_components/section.tsx";
-import { Evidence } from "./evidence.tsx";
 
 export function WhatItRuns({ capabilities }: { capabilities: Capability[] }): ReactNode {
   return (

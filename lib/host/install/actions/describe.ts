@@ -23,6 +23,7 @@ export function describe(home: string, state: State, entry: LockedEntry, project
     format,
     scope: state.scope,
     registry: locked.registry ?? null,
+    origin: locked.origin,
     source,
     unpinned: locked.unpinned ?? false,
     dependency: wanted.dependency ?? false,

@@ -1,10 +1,10 @@
+import { capabilityKey, difference } from "../../../format/compare.ts";
 import { hexOf } from "../../../format/digest.ts";
-import { isPlugportError, PlugportError } from "../../../format/errors.ts";
+import { PlugportError } from "../../../format/errors.ts";
 import { nameKey } from "../../../format/identity.ts";
 import type { LockedPlugin } from "../../../format/stored.ts";
 import { compareText, plural, quote } from "../../../format/text.ts";
 import type { InstalledPlugin, Problem, SyncOptions, SyncResult } from "../../types.ts";
-import { capabilityKey, difference } from "../consent/compare.ts";
 import { withdrawalsOf } from "../consent/withdrawals.ts";
 import { listDiscovered } from "../discovery/manage.ts";
 import { survey } from "../discovery/survey.ts";
@@ -14,8 +14,7 @@ import { planAnswers } from "../plan/plan-enable.ts";
 import { planDependencies } from "../plan/plan-registry.ts";
 import { planUpdate } from "../plan/plan-update.ts";
 import { bring, planning, type Plan } from "../plan/plan.ts";
-import { askRegistries, notAudited } from "../policy/ask-registries.ts";
-import { noticesOf } from "../policy/notices.ts";
+import { learnStandings } from "../policy/learn-standings.ts";
 import { gateProblems } from "../policy/problems.ts";
 import { subjectOf } from "../policy/subject.ts";
 import { changeState } from "../state/change-state.ts";
@@ -131,19 +130,6 @@ async function syncScope(plan: Plan, { frozen = false, yes }: SyncOptions): Prom
     restored,
     notices: withdrawalsOf(state),
   };
-}
-
-/** A registry that is down must not keep a project from being restored. */
-async function learnStandings({ session, state }: Plan): Promise<void> {
-  for (const [registry, answer] of await askRegistries(session.home, session.registries, state)) {
-    const notices = isPlugportError(answer)
-      ? [notAudited(registry, answer)]
-      : answer.flatMap((standing) => {
-          const locked = state.plugins.get(nameKey(standing.id))?.locked;
-          return locked?.release === standing.release ? noticesOf(standing, locked.version) : [];
-        });
-    for (const { code, message, hint } of notices) session.warn(code, message, hint);
-  }
 }
 
 /** A record that lacks only its origin takes it from the lockfile, and keeps its release. */

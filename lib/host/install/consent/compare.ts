@@ -1,12 +1,9 @@
-import type { Capability } from "../../../format/model.ts";
-import { footprintOf } from "../../../format/plugin/footprint.ts";
+import { capabilityKey, changedFiles, difference } from "../../../format/compare.ts";
 import type { Snapshot } from "../../../format/stored.ts";
-import { compareText } from "../../../format/text.ts";
-import type { Change, FileChange, Scope } from "../../types.ts";
+import type { Change, Scope } from "../../types.ts";
 import { packageList } from "../packages/package-list.ts";
 import { sharedSettingsOf } from "../settings/values.ts";
 import { isSame } from "../state/is-same.ts";
-import type { Loaded } from "../store/loaded.ts";
 import { readFromStore } from "../store/store.ts";
 
 /** `after` holds the capabilities of its own files. The patches are left for `withPatches`. */
@@ -58,30 +55,4 @@ export function isSameVersion(before: Pick<Snapshot, "locked"> | null, { locked 
     before?.locked.declaredVersion === declaredVersion &&
     before.locked.release !== release
   );
-}
-
-export function changedFiles(old: Loaded, next: Loaded): FileChange[] {
-  const [was, is] = [footprintOf(old.plugin, old.files), footprintOf(next.plugin, next.files)];
-  // When only one of the two starts anything, the capabilities tell of that.
-  const hasBoth = was.size > 0 && is.size > 0;
-  const paths = new Set([...old.files.keys(), ...next.files.keys(), ...(hasBoth ? is.keys() : [])]);
-  return [...paths].toSorted(compareText).flatMap((path): FileChange[] => {
-    const [a, b] = [old.files.get(path), next.files.get(path)];
-    const isEdited = a?.hash !== b?.hash || a?.executable !== b?.executable;
-    const runs = was.get(path) !== is.get(path);
-    if (!isEdited && !(runs && hasBoth)) return [];
-    return [{ path, change: a && !b ? "removed" : b && !a ? "added" : "changed", runs, patch: null }];
-  });
-}
-
-export function difference<T>(before: T[], after: T[], keyOf: (item: T) => string): { added: T[]; removed: T[] } {
-  const [was, is] = [new Set(before.map(keyOf)), new Set(after.map(keyOf))];
-  return {
-    added: after.filter((item) => !was.has(keyOf(item))),
-    removed: before.filter((item) => !is.has(keyOf(item))),
-  };
-}
-
-export function capabilityKey({ kind, file, label, detail }: Capability): string {
-  return JSON.stringify([kind, file, label, detail]);
 }

@@ -1,3 +1,4 @@
+import { changedFiles } from "../../../format/compare.ts";
 import type { Capability, Diagnostic } from "../../../format/model.ts";
 import { runnableOf, type Runnable } from "../../../format/plugin/runnable.ts";
 import type { Snapshot } from "../../../format/stored.ts";
@@ -7,7 +8,6 @@ import type { LockedEntry, State } from "../state/state.ts";
 import { leftOutOf, type Loaded } from "../store/loaded.ts";
 import { readFromStore } from "../store/store.ts";
 import { isDeveloping } from "./approval.ts";
-import { changedFiles } from "./compare.ts";
 
 /** A link's folder as it is now, and whether the approval covers that. */
 export async function loadLinked(

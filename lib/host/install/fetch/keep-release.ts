@@ -1,3 +1,4 @@
+import { dependenciesAt } from "../../../format/dependencies.ts";
 import { hexOf } from "../../../format/digest.ts";
 import type { Setting } from "../../../format/model.ts";
 import type { LockedPackages, LockedPlugin } from "../../../format/stored.ts";
@@ -9,7 +10,10 @@ import { readFromStore, writeToStore } from "../store/store.ts";
 import type { Session } from "./session.ts";
 
 /** Where a release came from, which its files cannot say. */
-export type Origin = Pick<LockedPlugin, "version" | "source" | "registry" | "requested" | "unpinned" | "renamedFrom">;
+export type Origin = Pick<
+  LockedPlugin,
+  "version" | "source" | "origin" | "registry" | "requested" | "unpinned" | "renamedFrom"
+>;
 
 /** A release that is whole in the store. `wasStored` is false if any of it had to be written. */
 export interface Kept {
@@ -56,10 +60,11 @@ export function lockRecord({ plugin }: Loaded, origin: Origin, packages: LockedP
     version,
     registry,
     requested,
+    origin: origin.origin,
     source,
     unpinned,
     capabilities,
-    dependencies,
+    dependencies: dependenciesAt(origin, dependencies),
     renamedFrom,
     requiredSettings: keysWhere((setting) => setting.required && setting.default === null),
     secretSettings: keysWhere(({ sensitive }) => sensitive),

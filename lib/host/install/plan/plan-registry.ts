@@ -101,7 +101,11 @@ export async function planRegistry(
     const registry = (earlier && isFrom(plan, client, earlier) && earlier.wanted.registry) || client.url;
     const { version, source, declaredVersion, format, release, digest, entry, dependencies, capabilities } = spec;
     const pinned = { version, source, declaredVersion, format, release, digest, entry, dependencies, capabilities };
-    const origin = { registry, renamedFrom: formerIds.size > 0 ? [...formerIds].toSorted() : undefined };
+    const origin = {
+      registry,
+      origin: spec.origin,
+      renamedFrom: formerIds.size > 0 ? [...formerIds].toSorted() : undefined,
+    };
     const locked = note(plan, await obtainRelease(session, spec.id, { ...pinned, ...origin }, earlier?.locked ?? null));
 
     const isTyped = isInstall && request !== undefined;

@@ -73,6 +73,7 @@ function standingOf({ url }: RegistryClient, held: Held, answer: JsonNode): Stan
   const trust = TRUST_LEVELS.find((each) => each === text("trust")) ?? null;
   return {
     ...held,
+    origin: text("origin"),
     status,
     trust,
     reason: text("reason"),

@@ -40,7 +40,9 @@ export function openGate(home: string, project: State | null): Gate {
       if (revocation || policies.length === 0) return revocation;
       const trust = standings.trustOf(subject);
       // Giving it another id in the lockfile must not shake a block off.
-      const renamedFrom = [...(subject.renamedFrom ?? []), ...(trust === null ? standings.idsOf(subject) : [])];
+      const others = [...(subject.renamedFrom ?? []), ...(trust === null ? standings.idsOf(subject) : [])];
+      // Nor must listing it in a collection.
+      const renamedFrom = [...others, ...[subject.origin, standings.originOf(subject)].flatMap((id) => id ?? [])];
       return policies.flatMap((policy) => breachOf(policy, { ...subject, renamedFrom }, trust) ?? [])[0] ?? null;
     },
     requirements: policies.flatMap((policy) =>

@@ -18,6 +18,8 @@ export interface Standings {
   revocationOf(subject: Subject): { reason: string | null; lastGood?: string } | null;
   /** Null unless its own registry has confirmed this release under this id. */
   trustOf(subject: Subject): Trust | null;
+  /** The plugin that its registry says it stands for, if it is an entry of a collection. */
+  originOf(subject: Subject): string | null;
   /** The ids under which any registry has. */
   idsOf(subject: Subject): string[];
 }
@@ -40,7 +42,8 @@ export function readStandings(home: string): Standings {
   const files = standingFiles(home);
   const revoked = readJson(files.revoked);
   let trusts: JsonNode | undefined;
-  const confirmationsOf = (subject: Subject): JsonNode => (trusts ??= readJson(files.trust)).get(trustKey(subject));
+  const wordsOn = (key: string): JsonNode => (trusts ??= readJson(files.trust)).get(key);
+  const confirmationsOf = (subject: Subject): JsonNode => wordsOn(trustKey(subject));
   function trustOf(subject: Subject): Trust | null {
     const { value } = confirmationsOf(subject).get(sayerOf(subject.registry ?? "", subject.id));
     return TRUST_LEVELS.find((level) => level === value) ?? null;
@@ -48,6 +51,7 @@ export function readStandings(home: string): Standings {
   return {
     mayHaveLost: (subject) => isDamaged(revoked) || (revoked.get(REBUILT).exists && trustOf(subject) === null),
     trustOf,
+    originOf: (subject) => wordsOn(originKey(subject)).get(sayerOf(subject.registry ?? "", subject.id)).text,
     idsOf: (subject) =>
       confirmationsOf(subject)
         .entries()
@@ -56,7 +60,9 @@ export function readStandings(home: string): Standings {
       for (const [sayer, word] of revoked.get(subject.digest ?? "").entries()) {
         const [registry, id] = sayer.split(" ");
         if (word.get("binding").value !== true && registry !== registryKey(subject.registry ?? "")) continue;
-        const isOwn = [subject.id, ...(subject.renamedFrom ?? [])].some((each) => nameKey(each) === id);
+        const isOwn = [subject.id, subject.origin ?? "", ...(subject.renamedFrom ?? [])].some(
+          (each) => nameKey(each) === id,
+        );
         // Another plugin may have the same files, but only a registry can say that it is another.
         if (isOwn || word.get("everywhere").value === true || trustOf(subject) === null)
           return { reason: word.get("reason").text, lastGood: (isOwn && word.get("lastGood").text) || undefined };
@@ -77,10 +83,9 @@ export async function keepStandings(
   binding: boolean,
 ): Promise<void> {
   const files = standingFiles(home);
-  const levels = standings.map((each): Word => [
-    trustKey(each),
-    sayerOf(registry, each.id),
-    () => each.trust ?? undefined,
+  const levels = standings.flatMap((each): Word[] => [
+    [trustKey(each), sayerOf(registry, each.id), () => each.trust ?? undefined],
+    [originKey(each), sayerOf(registry, each.id), (last) => each.origin ?? last.value],
   ]);
   const revocations = standings
     .filter(({ status }) => status !== "unknown")
@@ -124,6 +129,10 @@ function isDamaged({ value, file }: JsonNode): boolean {
 
 function trustKey({ release, digest }: Pick<Subject, "release" | "digest">): string {
   return `${release} ${digest}`;
+}
+
+function originKey({ release }: Pick<Subject, "release">): string {
+  return `origin ${release}`;
 }
 
 function sayerOf(registry: string, id: string): string {

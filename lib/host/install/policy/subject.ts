@@ -3,7 +3,7 @@ import type { Scope } from "../../types.ts";
 
 /** A release as revocations and policies know it. A file in Kodine's or SuperQode's own places has only an id. */
 export type Subject = { id: string; scope?: Scope } & Partial<
-  Pick<LockedPlugin, "registry" | "version" | "declaredVersion" | "release" | "digest" | "renamedFrom">
+  Pick<LockedPlugin, "registry" | "origin" | "version" | "declaredVersion" | "release" | "digest" | "renamedFrom">
 >;
 
 export function subjectOf({ id, locked }: { id: string; locked: LockedPlugin | null }, scope: Scope): Subject {

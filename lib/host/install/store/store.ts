@@ -1,13 +1,13 @@
 // The store is shared by all of a user's projects, and is read and written synchronously: for many small files that
 // is several times faster, and it never has more than one open.
-import { existsSync, mkdirSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, symlinkSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { hexOf } from "../../../format/digest.ts";
 import { PlugportError } from "../../../format/errors.ts";
 import type { PinnedRelease } from "../../../format/model.ts";
 import type { LockedPlugin } from "../../../format/stored.ts";
 import { filesByPath, type PluginFile, type PluginFiles } from "../../../format/tree/files.ts";
-import { moveIfFree, moveIn, namesIn } from "../disk.ts";
+import { moveIfFree, moveIn, namesIn, writeFiles } from "../disk.ts";
 import { SYNC_HINT } from "../state/find-plugin.ts";
 import { FILE_LIST, listedFiles, writeFileList } from "./file-list.ts";
 import { hasPackagesBeside, inStore, NODE_MODULES, PACKAGES, packagesKey, pluginFolder } from "./layout.ts";
@@ -58,17 +58,8 @@ export function writeToStore(home: string, lease: Lease, id: string, locked: Loc
   const folder = pluginFolder(home, id, locked);
   const [slot, staging] = [dirname(folder), lease.stagingPath()];
   const staged = join(staging, basename(folder));
-  const made = new Set<string>();
   mkdirSync(staging);
-  mkdirSync(staged);
-  for (const { path, bytes, executable } of files.values()) {
-    for (let end = path.indexOf("/"); end >= 0; end = path.indexOf("/", end + 1)) {
-      const parent = path.slice(0, end);
-      if (!made.has(parent)) mkdirSync(`${staged}/${parent}`);
-      made.add(parent);
-    }
-    writeFileSync(`${staged}/${path}`, bytes, { mode: executable ? 0o755 : 0o644, flag: "wx" });
-  }
+  writeFiles(staged, files.values());
   writeFileList(staging, files.values());
   if (locked.packages)
     symlinkSync(join("..", PACKAGES, packagesKey(locked.packages), NODE_MODULES), join(staging, NODE_MODULES));

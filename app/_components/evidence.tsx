@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
-import type { Capability } from "../../../../lib/format/model.ts";
-import { revealControls } from "../../../../lib/format/text.ts";
+import type { Capability } from "../../lib/format/model.ts";
+import { revealControls } from "../../lib/format/text.ts";
 
 type Item = Omit<Capability, "kind">;
 

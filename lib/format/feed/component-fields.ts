@@ -1,0 +1,127 @@
+// Folds an entry's components into a manifest, by the reader's own rules for how the two combine.
+import { isObject, type JsonNode } from "../json/json-node.ts";
+import type { JsonObject } from "../model.ts";
+import { HOOKS_LABEL } from "../plugin/guarded.ts";
+import { placesOf, promptFilesIn } from "../plugin/prompts.ts";
+import { nameFromPath } from "../plugin/read-prompt.ts";
+import type { Reading } from "../plugin/reading.ts";
+import { isBundle, readServers } from "../plugin/servers.ts";
+import { skillPlaces } from "../plugin/skills.ts";
+import { splitPath } from "../tree/paths.ts";
+
+/** Undefined leaves the field out. */
+type Fold = (reading: Reading, key: string) => unknown;
+
+const FOLDS: Record<string, Fold> = {
+  skills,
+  commands,
+  agents,
+  outputStyles: (reading, key) => unlessUsual(reading, key, "output-styles"),
+  hooks,
+  mcpServers: (reading) => servers(reading, "mcp"),
+  lspServers: (reading) => servers(reading, "lsp"),
+  workflows: joined,
+  themes: joined,
+  monitors: joined,
+  channels: joined,
+  experimental: merged,
+  userConfig: merged,
+  settings: merged,
+  defaultEnabled: ({ entry, manifest }, key) => entry.get(key).value ?? manifest.get(key).value,
+};
+
+/** The fields that the entry adds to. With `isShared` all of them, in the forms that Claude Code takes. */
+export function componentFields(reading: Reading, isShared: boolean): JsonObject {
+  const folds = Object.entries(FOLDS).filter(([key]) => isShared || reading.entry.get(key).exists);
+  return Object.fromEntries(folds.map(([key, fold]) => [key, fold(reading, key)]));
+}
+
+function skills(reading: Reading, key: string): unknown {
+  if (reading.declared(key).length === 0) return undefined;
+  const folders = skillPlaces(reading).map((path) => (reading.files.has(path) ? splitPath(path)[0] : path));
+  return asWritten(reading, key, [...new Set(folders)].map(relative));
+}
+
+function commands(reading: Reading, key: string): unknown {
+  const named = reading.declared(key).flatMap((node) => node.entries());
+  if (named.length === 0) return unlessUsual(reading, key, key);
+  // A manifest holds either paths or a map.
+  const files = promptFilesIn(reading, placesOf(reading, key, key));
+  return Object.fromEntries([
+    ...files.map((file) => [nameFromPath(reading, file), { source: relative(file) }]),
+    ...named.map(([name, { value }]) => [name, value]),
+  ]);
+}
+
+/** Claude Code takes no folder here. */
+function agents(reading: Reading, key: string): unknown {
+  const places = placesOf(reading, key, key);
+  if (isUsual(reading, key, key, places) || (places.length === 1 && places[0] === key)) return undefined;
+  return promptFilesIn(reading, places).map(relative);
+}
+
+function unlessUsual(reading: Reading, key: string, folder: string): unknown {
+  const places = placesOf(reading, key, folder);
+  return isUsual(reading, key, folder, places) ? undefined : asWritten(reading, key, places.map(relative));
+}
+
+function isUsual(reading: Reading, key: string, folder: string, places: string[]): boolean {
+  const isDeclared = reading.manifest.get(key).exists || reading.entry.get(key).exists;
+  return !isDeclared && places.every((place) => place === folder);
+}
+
+/** For an event that both name, the entry's hooks replace the manifest's. Those in the usual file always stay. */
+function hooks(reading: Reading, key: string): unknown {
+  const eventsOf = (node: JsonNode): [string, JsonNode][] => (node.get(key).exists ? node.get(key) : node).entries();
+  const read = (node: JsonNode): JsonNode[] => reading.configurations(HOOKS_LABEL, [], [node]);
+  const isInEntry = (node: JsonNode): boolean => node.origin === reading.entry.origin;
+  const declared = reading.declared(key);
+  const replaced = new Set(
+    declared.filter((node) => isInEntry(node)).flatMap((node) => eventsOf(node).map(([event]) => event)),
+  );
+  const parts = declared.flatMap((node): unknown[] => {
+    const path = reading.resolve(node);
+    const events = read(node).flatMap(eventsOf);
+    const kept = isInEntry(node) ? events : events.filter(([event]) => !replaced.has(event));
+    // A file that cannot be read stays named, so that the client reports it too.
+    if (path !== null && (kept.length === events.length || reading.layout.hooks.includes(path)))
+      return [relative(path)];
+    return kept.length > 0 ? [Object.fromEntries(kept.map(([event, { value }]) => [event, value]))] : [];
+  });
+  return parts.length > 1 ? parts : parts[0];
+}
+
+/** One map, since only Claude Code takes a list, and only it adds the manifest's servers to the usual file's. */
+function servers(reading: Reading, kind: "mcp" | "lsp"): unknown {
+  const key = `${kind}Servers`;
+  const declared = reading.declared(key);
+  const [only] = declared;
+  const usual = reading.layout[kind].find((path) => reading.file(path));
+  if (!only) return usual === undefined || usual === `.${kind}.json` ? undefined : relative(usual);
+  const path = declared.length === 1 && !reading.entry.get(key).exists && !isBundle(only) && reading.resolve(only);
+  if (path) return relative(path);
+  const map = Object.fromEntries(Array.from(readServers(reading, kind), ([name, { value }]) => [name, value]));
+  const bundles = declared.filter(isBundle).map(({ value }) => value);
+  return bundles.length > 0 ? [map, ...bundles] : map;
+}
+
+function joined({ manifest, entry }: Reading, key: string): unknown {
+  const [own, added] = [manifest.get(key), entry.get(key)];
+  if (!own.exists || !added.exists) return own.value ?? added.value;
+  return [...own.items(), ...added.items()].map(({ value }) => value);
+}
+
+/** Where both have a key, the manifest's counts. */
+function merged({ manifest, entry }: Reading, key: string): unknown {
+  const [own, added] = [manifest.get(key).value, entry.get(key).value];
+  return isObject(own) && isObject(added) ? { ...added, ...own } : (own ?? added);
+}
+
+/** One path stays a string if its publisher wrote it so, as older clients take no list. */
+function asWritten({ manifest }: Reading, key: string, paths: string[]): unknown {
+  return paths.length === 1 && manifest.get(key).text !== null ? paths[0] : paths;
+}
+
+function relative(path: string): string {
+  return `./${path}`;
+}

@@ -1,0 +1,68 @@
+import type { EntryMove } from "../../format/collections.ts";
+import { PlugportError } from "../../format/errors.ts";
+import { nameKey, parsePluginRequest } from "../../format/identity.ts";
+import { withdrawn } from "../../format/withdrawn.ts";
+import { onlyPluginNamed } from "../plugins/find-by-name.ts";
+import { getSpec } from "../plugins/get-spec.ts";
+import type { PluginName } from "../plugins/lookup.ts";
+import type { Context } from "../registry.ts";
+import { dependantsIn, requireEntry, withoutOrphans, type Curated } from "./entries.ts";
+import { withHistory } from "./moves.ts";
+import { planChange, type Request } from "./plan-change.ts";
+import { changeEntries } from "./save-entries.ts";
+
+/** One that is named with a version is pinned to it. The others take their current release, and follow from there. */
+export function addEntries(context: Context, collection: string, plugins: string[]): Promise<{ moves: EntryMove[] }> {
+  return changeEntries(context, collection, async (curated) => {
+    const requests: Request[] = [];
+    for (const typed of new Set(plugins)) requests.push(await requestFor(context, curated, typed));
+    return { entries: withHistory(curated.entries, await planChange(context, curated, requests)), action: "add" };
+  });
+}
+
+export function pinEntry(
+  context: Context,
+  { marketplace, name }: PluginName,
+  pinned: boolean,
+): Promise<{ moves: EntryMove[] }> {
+  return changeEntries(context, marketplace, (curated) => {
+    const entry = requireEntry(curated, name);
+    // Until it is judged again, nothing true is known of why a release waits.
+    const changed = { ...entry, pinned, waitingState: pinned ? ("pinned" as const) : null };
+    const entries = curated.entries.map((each) => (each === entry ? changed : each));
+    return { entries, action: pinned ? "pin" : "unpin", detail: `${entry.origin}@${entry.version}` };
+  });
+}
+
+/** What only it needed goes with it. */
+export function removeEntry(context: Context, { marketplace, name }: PluginName): Promise<{ moves: EntryMove[] }> {
+  return changeEntries(context, marketplace, (curated) => {
+    const entry = requireEntry(curated, name, true);
+    const dependants = dependantsIn(curated.entries).get(entry) ?? [];
+    if (dependants.length > 0)
+      throw new PlugportError(
+        "still-needed",
+        `${entry.name} is needed by ${dependants.map((each) => each.name).join(", ")}.`,
+        "Remove what needs it first.",
+      );
+    return { entries: withoutOrphans(curated.entries.filter((each) => each !== entry)), action: "remove-entry" };
+  });
+}
+
+async function requestFor(context: Context, { entries }: Curated, typed: string): Promise<Request> {
+  const { marketplace, name, version } = parsePluginRequest(typed);
+  const spec = await getSpec(
+    context,
+    marketplace === null ? await onlyPluginNamed(context, name) : { marketplace, name },
+    version,
+  );
+  if (spec.status !== "active")
+    throw new PlugportError(`release-${spec.status}`, withdrawn(spec).message, "Name another version.");
+  // Another collection's entry stands for its origin.
+  const origin = spec.origin ?? spec.id;
+  const ids = new Set([origin, ...(spec.renamedFrom ?? [])].map(nameKey));
+  const listed = entries.find((entry) => ids.has(nameKey(entry.origin)));
+  if (version !== null) return { origin, version, replaces: listed, marks: { dependency: false, pinned: true } };
+  // Adding it again is no way past a review.
+  return { origin: listed?.origin ?? origin, version: listed?.version ?? spec.version, marks: { dependency: false } };
+}

@@ -1,0 +1,100 @@
+import { and, count, eq, inArray } from "drizzle-orm";
+import { users } from "../../../db/account-schema.ts";
+import { collectionEntries, collections, curators } from "../../../db/collection-schema.ts";
+import { releases } from "../../../db/schema.ts";
+import type { Collection, CollectionEntry } from "../../format/collections.ts";
+import { nameKey } from "../../format/identity.ts";
+import type { Marketplace } from "../../format/reports.ts";
+import { effectiveTrust } from "../../format/trust.ts";
+import { releaseIsVisible, requireReader, sightOf } from "../access.ts";
+import { selectReleases } from "../plugins/select-releases.ts";
+import type { Context } from "../registry.ts";
+import { isActive } from "../withdrawal/status.ts";
+import { curates, requireCollection } from "./collection-row.ts";
+import { dependantsIn, readEntries, usableReleases, type Entry } from "./entries.ts";
+import { lastStepOf } from "./roll-back.ts";
+
+export async function getCollection(context: Context, name: string): Promise<Collection> {
+  const { read } = context.registry.db;
+  const { collection, entries } = await readEntries(context, await requireCollection(context, read, name));
+  const others = entries.flatMap(({ history, waitingId }) => [...history.map(([id = 0]) => id), waitingId ?? 0]);
+  const usable = await usableReleases(context, [...new Set(others)]);
+  const dependants = dependantsIn(entries);
+  function describe(entry: Entry): CollectionEntry {
+    const { origin, version, status, pinned, dependency, waitingState: state, waitingUntil: until } = entry;
+    const next = usable.get(entry.waitingId ?? 0);
+    return {
+      name: entry.name,
+      origin,
+      version,
+      trust: effectiveTrust(entry.grantedTrust, entry.claimedTrust),
+      status,
+      pinned,
+      dependency,
+      neededBy: (dependants.get(entry) ?? []).filter(({ isVisible }) => isVisible).map((each) => each.name),
+      previous: lastStepOf(entry, usable)[0]?.version ?? null,
+      waiting: next && state ? { version: next.version, state, until } : null,
+    };
+  }
+  const isCurator = await curates(read, context.viewer, collection);
+  const people = await read
+    .select({ email: users.email })
+    .from(curators)
+    .innerJoin(users, eq(users.id, curators.userId))
+    .where(eq(curators.collectionId, collection.id))
+    .orderBy(users.email);
+  const unserved = entries.filter(({ isVisible }) => !isVisible).map((entry) => entry.name);
+  return {
+    name: collection.name,
+    description: collection.description,
+    waitHours: collection.waitHours,
+    entries: entries.filter(({ isVisible }) => isVisible).map(describe),
+    curation: isCurator ? { curators: people.map(({ email }) => email), unserved } : null,
+  };
+}
+
+/** Collections in the shape of marketplaces: all, the one with a `name`, or the viewer's own. */
+export async function listCollections(
+  context: Context,
+  { name, isOwn }: { name?: string; isOwn?: boolean },
+): Promise<Marketplace[]> {
+  requireReader(context);
+  const { read } = context.registry.db;
+  const own = read
+    .select({ id: curators.collectionId })
+    .from(curators)
+    .where(eq(curators.userId, context.viewer.userId ?? ""));
+  const chosen = and(
+    eq(collections.removed, false),
+    name === undefined ? undefined : eq(collections.key, nameKey(name)),
+    isOwn ? inArray(collections.id, own) : undefined,
+  );
+  const rows = await read.select().from(collections).where(chosen).orderBy(collections.key);
+  if (rows.length === 0) return [];
+  const counts = await selectReleases(read, { id: collections.id, plugins: count() })
+    .innerJoin(collectionEntries, eq(collectionEntries.releaseId, releases.id))
+    .innerJoin(collections, eq(collections.id, collectionEntries.collectionId))
+    .where(and(chosen, isActive, releaseIsVisible))
+    .groupBy(collections.id)
+    .prepare()
+    .execute(sightOf(context));
+  const pluginCounts = new Map(counts.map(({ id, plugins }) => [id, plugins]));
+  return rows.map((row) => ({
+    name: row.name,
+    collection: true,
+    description: row.description,
+    owner: null,
+    source: null,
+    trust: "community",
+    claimedTrust: null,
+    private: false,
+    commit: null,
+    pluginCount: pluginCounts.get(row.id) ?? 0,
+    lastAttemptAt: row.changedAt,
+    lastSuccessAt: row.changedAt,
+    error: null,
+    proof: null,
+    frozen: false,
+    repository: null,
+  }));
+}

@@ -1,0 +1,103 @@
+// What a feed lists for one viewer. It reads no file, so pages can ask too.
+import { and, eq, inArray, type SQL } from "drizzle-orm";
+import { alias } from "drizzle-orm/sqlite-core";
+import { collectionEntries } from "../../../db/collection-schema.ts";
+import { contents, marketplaces, plugins, releases } from "../../../db/schema.ts";
+import { inCollection } from "../../format/dependencies.ts";
+import { servedDependencies, whyLeftOut, type LeftOut } from "../../format/feed/marketplace-file.ts";
+import { groupBy } from "../../format/group-by.ts";
+import { nameKey, nameOf } from "../../format/identity.ts";
+import type { Dependency, Format, HostSupport, Listing, ReleaseStatus } from "../../format/model.ts";
+import { because } from "../../format/withdrawn.ts";
+import { releaseIsPublic, releaseIsVisible, sightOf } from "../access.ts";
+import type { Catalog } from "../marketplaces/catalog.ts";
+import { NEWEST_FIRST, selectReleases } from "../plugins/select-releases.ts";
+import type { Context } from "../registry.ts";
+import { isActive, releaseStatus, withdrawalReason } from "../withdrawal/status.ts";
+
+export interface FeedPlugin {
+  name: string;
+  /** Its own marketplace, which in a collection is another. */
+  marketplace: string;
+  version: string;
+  release: string;
+  digest: string;
+  format: Format;
+  hosts: HostSupport[];
+  dependencies: Dependency[];
+  listing: Listing;
+  status: ReleaseStatus;
+  reason: string | null;
+  isPublic: boolean;
+}
+
+const FIELDS = {
+  name: plugins.name,
+  marketplace: marketplaces.name,
+  version: releases.version,
+  release: contents.hash,
+  digest: contents.digest,
+  format: contents.format,
+  hosts: contents.hosts,
+  dependencies: contents.dependencies,
+  listing: releases.listing,
+  status: releaseStatus,
+  reason: withdrawalReason,
+  isPublic: releaseIsPublic,
+};
+
+/** With `only`, just that plugin. */
+export async function listFeed(
+  context: Context,
+  catalog: Catalog,
+  only?: string,
+): Promise<{ plugins: FeedPlugin[]; leftOut: LeftOut[] }> {
+  const select = async (...conditions: (SQL | undefined)[]): Promise<FeedPlugin[]> =>
+    await selectReleases(context.registry.db.read, FIELDS)
+      .where(and(releaseIsVisible, only === undefined ? undefined : eq(plugins.key, nameKey(only)), ...conditions))
+      .orderBy(plugins.key, ...NEWEST_FIRST)
+      .prepare()
+      .execute(sightOf(context));
+  const listed = await select(catalog.lists);
+  // Claude Code stops loading what its feed drops. That is the aim of a revocation, and more than a yank means.
+  const needsEarlier = !catalog.collection && listed.some(({ status }) => status === "yanked");
+  const yanked = selectReleases(context.registry.db.read, { id: plugins.id }).where(
+    and(catalog.lists, eq(releases.status, "yanked")),
+  );
+  const good = needsEarlier ? await select(inArray(plugins.id, yanked), isActive, eq(releases.historical, false)) : [];
+  const earlier = groupBy(good, ({ name }) => name);
+
+  const feed: { plugins: FeedPlugin[]; leftOut: LeftOut[] } = { plugins: [], leftOut: [] };
+  for (const current of listed) {
+    const plugin = (current.status === "yanked" && earlier.get(current.name)?.[0]) || current;
+    const { name, version, status, dependencies } = plugin;
+    const reason =
+      status === "active" ? whyLeftOut(plugin) : `Its release ${version} is ${status}${because(plugin.reason)}`;
+    const needs = catalog.collection ? inCollection(dependencies) : servedDependencies(dependencies, catalog.name);
+    if (reason === null) feed.plugins.push({ ...plugin, dependencies: needs });
+    else feed.leftOut.push({ name, reason });
+  }
+  return feed;
+}
+
+/** From each former name to today's. The caller keeps those whose plugins it shows. */
+export async function listRenames({ registry }: Context, { id, collection }: Catalog): Promise<[string, string][]> {
+  const { read } = registry.db;
+  if (collection) {
+    const entries = await selectReleases(read, { name: plugins.name, formerIds: collectionEntries.formerIds })
+      .innerJoin(collectionEntries, eq(collectionEntries.releaseId, releases.id))
+      .where(eq(collectionEntries.collectionId, id));
+    return entries.flatMap(({ name, formerIds }) =>
+      formerIds.map((former): [string, string] => [nameOf(former), name]),
+    );
+  }
+  const successors = alias(plugins, "successors");
+  const rows = await read
+    .select({ former: plugins.name, name: successors.name })
+    .from(plugins)
+    .innerJoin(successors, eq(successors.id, plugins.renamedToId))
+    .where(eq(plugins.marketplaceId, id));
+  const steps = new Map(rows.map(({ former, name }) => [former, name]));
+  const endOf = (name: string): string => (steps.has(name) ? endOf(steps.get(name) ?? "") : name);
+  return rows.map(({ former, name }) => [former, endOf(name)]);
+}

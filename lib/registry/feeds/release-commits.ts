@@ -1,0 +1,157 @@
+// A release becomes a commit when a feed first lists it, so that indexing pays nothing for feeds that nobody uses.
+import { setImmediate as yieldToRequests } from "node:timers/promises";
+import { eq, sql } from "drizzle-orm";
+import pLimit from "p-limit";
+import type { Connection } from "../../../db/database.ts";
+import { feedCommits, gitBlobs } from "../../../db/feed-schema.ts";
+import { placeholders, prepared } from "../../../db/prepared.ts";
+import { contents, files } from "../../../db/schema.ts";
+import { changesFor, withChanges, type FileChanges } from "../../format/feed/served-files.ts";
+import { commitOf, gitObject, type Commit, type GitFile, type GitObject } from "../../format/git/objects.ts";
+import { adler32, zlibStream } from "../../format/git/pack.ts";
+import type { Dependency } from "../../format/model.ts";
+import { compareText } from "../../format/text.ts";
+import type { PluginFiles } from "../../format/tree/files.ts";
+import { readAllFiles, readDeflated } from "../content/read-files.ts";
+import { chargeStorage } from "../content/storage-quota.ts";
+import type { Catalog } from "../marketplaces/catalog.ts";
+import type { Registry } from "../registry.ts";
+
+export interface Release {
+  name: string;
+  version: string;
+  release: string;
+  digest: string;
+  /** As `servedDependencies` gives them. */
+  dependencies: Dependency[];
+}
+
+const BATCH = 200;
+/** Of a release's generated files. A full quota must not close an ordinary feed. */
+const FREE_BYTES = 8 * 1024;
+/** So that only one release's files are in memory, and a large feed takes turns with the others. */
+const oneAtATime = pLimit(1);
+
+const ofRelease = eq(feedCommits.release, sql.placeholder("release"));
+const selectCommit = prepared((connection) =>
+  connection.select({ commit: feedCommits.commit }).from(feedCommits).where(ofRelease),
+);
+const selectChanges = prepared((connection) => connection.select().from(feedCommits).where(ofRelease));
+const selectEntry = prepared((connection) =>
+  connection
+    .select({ entry: contents.entry })
+    .from(contents)
+    .where(eq(contents.hash, sql.placeholder("release")))
+    .limit(1),
+);
+const selectGitFiles = prepared((connection) =>
+  connection
+    .select({
+      path: files.path,
+      executable: files.executable,
+      size: files.size,
+      hash: files.hash,
+      id: gitBlobs.id,
+      adler: gitBlobs.adler,
+    })
+    .from(files)
+    .innerJoin(gitBlobs, eq(gitBlobs.hash, files.hash))
+    .where(eq(files.digest, sql.placeholder("digest"))),
+);
+const insertBlob = prepared((connection) =>
+  connection
+    .insert(gitBlobs)
+    .values(placeholders("hash", "id", "adler"))
+    .onConflictDoNothing(),
+);
+const insertCommit = prepared((connection) =>
+  connection
+    .insert(feedCommits)
+    .values(placeholders("release", "commit", "changes"))
+    .onConflictDoNothing(),
+);
+
+/** Each release with its commit id. */
+export async function withCommits<Each extends Release>(
+  registry: Registry,
+  catalog: Catalog,
+  releases: Each[],
+): Promise<(Each & { commit: string })[]> {
+  const found: (Each & { commit: string })[] = [];
+  const missing: Each[] = [];
+  for (const release of releases) {
+    const commit = await storedCommit(registry.db.read, catalog, release);
+    if (commit) found.push({ ...release, commit });
+    else missing.push(release);
+  }
+  if (missing.length === 0) return found;
+  // Entries that share a folder then share one reading of it.
+  missing.sort((a, b) => compareText(a.digest, b.digest));
+  for (let at = 0; at < missing.length; at += BATCH)
+    await oneAtATime(storeCommits, registry, catalog, missing.slice(at, at + BATCH));
+  // Read back, since another process may have stored its own first.
+  return [...found, ...(await withCommits(registry, catalog, missing))];
+}
+
+/** The objects of a release that has its commit. */
+export async function objectsOf(connection: Connection, catalog: Catalog, release: Release): Promise<GitObject[]> {
+  const [stored] = await selectChanges(connection).execute({ release: keyOf(catalog, release) });
+  const own = (await selectGitFiles(connection).execute({ digest: release.digest })).map(
+    ({ path, executable, size, hash, id, adler }): GitFile => ({
+      path,
+      executable,
+      blob: { type: "blob", id, size, deflated: async () => zlibStream(await readDeflated(connection, hash), adler) },
+    }),
+  );
+  const { id, objects } = commitFor(release, own, stored?.changes ?? []);
+  if (id !== stored?.commit) throw new Error(`The files of ${keyOf(catalog, release)} no longer make its commit`);
+  return objects;
+}
+
+async function storeCommits({ db, quotas }: Registry, catalog: Catalog, releases: Release[]): Promise<void> {
+  const blobs = new Map<string, typeof gitBlobs.$inferInsert>();
+  const commits: (typeof feedCommits.$inferInsert)[] = [];
+  let last: { digest: string; files: PluginFiles; gitFiles: GitFile[] } | undefined;
+  let charge = 0;
+  for (const release of releases) {
+    if (await storedCommit(db.read, catalog, release)) continue;
+    const { digest } = release;
+    if (last?.digest !== digest) {
+      const read = await readAllFiles(db.read, digest);
+      last = { digest, files: read, gitFiles: [] };
+      for (const { path, executable, bytes, hash } of read.values()) {
+        const blob = gitObject("blob", bytes);
+        last.gitFiles.push({ path, executable, blob });
+        if (!blobs.has(hash)) blobs.set(hash, { hash, id: blob.id, adler: adler32(bytes) });
+      }
+    }
+    const [content] = await selectEntry(db.read).execute({ release: release.release });
+    const changes = changesFor({ ...release, entry: content?.entry ?? {} }, last.files);
+    commits.push({ release: keyOf(catalog, release), commit: commitFor(release, last.gitFiles, changes).id, changes });
+    charge += Math.max(0, JSON.stringify(changes).length - FREE_BYTES);
+    await yieldToRequests();
+  }
+  if (commits.length === 0) return;
+  await db.write(async (transaction) => {
+    if (charge > 0) await chargeStorage(transaction, { payer: catalog.payerId, limit: quotas.bytes }, charge);
+    for (const blob of blobs.values()) await insertBlob(transaction).execute(blob);
+    for (const commit of commits) await insertCommit(transaction).execute(commit);
+  });
+}
+
+function commitFor({ name, version }: Release, own: GitFile[], changes: FileChanges): Commit {
+  const served = withChanges(own, changes, (path, bytes) => ({
+    path,
+    executable: false,
+    blob: gitObject("blob", bytes),
+  }));
+  return commitOf(served, `${name} ${version}`);
+}
+
+async function storedCommit(connection: Connection, catalog: Catalog, release: Release): Promise<string | undefined> {
+  return (await selectCommit(connection).execute({ release: keyOf(catalog, release) }))[0]?.commit;
+}
+
+function keyOf(catalog: Catalog, { name, version }: Release): string {
+  return `${catalog.name}/${name}@${version}`;
+}
