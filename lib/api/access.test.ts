@@ -1,11 +1,12 @@
 import { describe, expect, test } from "vitest";
+import { followOrigins } from "../registry/collections/follow-origins.ts";
 import { PASSWORD, publishing, storedIn, userOf } from "../testing/accounts.ts";
 import { RATES } from "./rate-limits.ts";
 import { isWrite } from "./route.ts";
 import { ROUTES } from "./routes/index.ts";
 
 type Statuses = [anonymous: number, stranger: number, owner: number, operator: number];
-type Case = [path: string, statuses: Statuses, body?: object];
+type Case = [path: string, statuses: Statuses, body?: object | string];
 
 const ANYONE: Statuses = [200, 200, 200, 200];
 const ACCOUNT: Statuses = [401, 200, 200, 200];
@@ -15,9 +16,22 @@ const everyone = (status: number): Statuses => [status, status, status, status];
 const queued = (statuses: Statuses) => statuses.map((status) => (status === 200 ? 202 : status)) as Statuses;
 
 /** A private registry answers these to strangers, since they lead in, carry their own proof, or tell nothing. */
-const OPEN = ["signUp", "signIn", "startSignIn", "finishSignIn", "resetPassword", "receiveWebhook", "getHealth"];
+const OPEN = [
+  "signUp",
+  "signIn",
+  "startSignIn",
+  "finishSignIn",
+  "resetPassword",
+  "receiveWebhook",
+  "getHealth",
+  "showFeed",
+];
 const PLUGIN = "/plugins/acme/p";
 const reason = "A reason";
+const REFS = "info/refs?service=git-upload-pack";
+const TEAM = "/collections/team";
+const ENTRY = `${TEAM}/entries/p`;
+const NOTHING_TO_DO: Statuses = [401, 403, 409, 409];
 
 /** In the order in which they are called. */
 const table = (made: Record<string, string>): Record<string, Case> => ({
@@ -32,6 +46,26 @@ const table = (made: Record<string, string>): Record<string, Case> => ({
   listMarketplaces: ["/marketplaces", ANYONE],
   getMarketplace: ["/marketplaces/acme", ANYONE],
   getBadge: ["/marketplaces/acme/badge.svg", ANYONE],
+  showFeed: ["/feeds/acme.git", everyone(302)],
+  advertiseFeed: [`/feeds/acme.git/${REFS}`, ANYONE],
+  fetchFeed: ["/feeds/acme.git/git-upload-pack", ANYONE, "0000"],
+  advertiseSignedInFeed: [`/feeds/signed-in/acme.git/${REFS}`, ACCOUNT],
+  fetchSignedInFeed: ["/feeds/signed-in/acme.git/git-upload-pack", ACCOUNT, "0000"],
+  advertiseRelease: [`/feeds/acme/p/1.0.0.git/${REFS}`, ANYONE],
+  fetchRelease: ["/feeds/acme/p/1.0.0.git/git-upload-pack", ANYONE, "0000"],
+  createCollection: ["/collections", [401, 200, 409, 409], { name: "another" }],
+  getCollection: [TEAM, ANYONE],
+  changeCollection: [TEAM, MANAGER, { waitHours: 1 }],
+  addCurator: [`${TEAM}/curators`, MANAGER, { email: "boss@example.com" }],
+  removeCurator: [`${TEAM}/curators/boss@example.com`, MANAGER],
+  addEntries: [`${TEAM}/entries`, MANAGER, { plugins: ["acme/p"] }],
+  pinEntry: [ENTRY, MANAGER, { pinned: true }],
+  reviewUpdate: [`${ENTRY}/review`, NOTHING_TO_DO],
+  approveUpdate: [`${ENTRY}/approve`, NOTHING_TO_DO, { version: "2.0.0" }],
+  rejectUpdate: [`${ENTRY}/reject`, NOTHING_TO_DO, { version: "2.0.0" }],
+  rollBackEntry: [`${ENTRY}/rollback`, NOTHING_TO_DO],
+  removeEntry: [ENTRY, [401, 403, 200, 404]],
+  removeCollection: [TEAM, [401, 403, 200, 404]],
   getDashboard: ["/marketplaces/acme/dashboard", MANAGER],
   getJob: ["/jobs/1", [401, 404, 200, 200]],
   listFailedJobs: ["/jobs", OPERATOR],
@@ -81,6 +115,7 @@ async function setUp(env = {}) {
   await registry.prove(registry.owner);
   const [stranger, operator] = [await userOf(registry, "stranger"), await userOf(registry, "boss", "operator")];
   await registry.owner.token();
+  await registry.owner.call("POST", "/collections", { name: "team" });
   const { archive, digest } = (await registry.operator("GET", `${PLUGIN}/spec`)).body;
   const invitation = (await registry.operator("POST", "/invitations", {})).body.id;
   const cases = Object.entries(table({ archive, digest, invitation, source: registry.source, user: stranger.id })).map(
@@ -110,8 +145,10 @@ describe.each(["public", "private"])("on a %s registry", (mode) => {
         const { status, headers } = await call(route.method, path, body);
         got.push(status);
         await registry.idle();
+        await followOrigins(registry.registry, new AbortController().signal);
         if (status >= 300) expect((await storedIn(registry)) === before, `${route.id} stored something`).toBe(true);
-        if (status === 401) expect(headers.get("www-authenticate")).toBe("Bearer");
+        if (status === 401)
+          expect(headers.get("www-authenticate")).toBe(route.isForGit ? 'Basic realm="Plugport"' : "Bearer");
       }
       const isShut = mode === "private" && !OPEN.includes(route.id);
       expect(got, route.id).toEqual(isShut ? statuses.with(0, 401) : statuses);

@@ -61,10 +61,13 @@ export function layoutOf(manifestFile = ""): Layout {
  */
 export function otherLayouts(has: (path: string) => boolean): Layout[] {
   const isLoaded = (path: string): boolean => has(path) && (path !== "mcp.json" || has("plugin.json"));
-  return (["hooks", "mcp", "lsp"] as const).flatMap((kind) =>
+  // Cursor's layout stops at `mcp.json`, and Claude Code still loads its own.
+  const own = has("mcp.json") && has(".mcp.json") ? [CLAUDE] : [];
+  const copilots = (["hooks", "mcp", "lsp"] as const).flatMap((kind) =>
     COPILOT[kind]
       .slice(1)
       .filter(isLoaded)
       .map((path) => ({ ...CLAUDE, [kind]: [path] })),
   );
+  return [...own, ...copilots];
 }
