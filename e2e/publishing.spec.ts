@@ -5,10 +5,10 @@ import type { Page } from "@playwright/test";
 import { listen } from "../lib/server/listen.ts";
 import { createGitHub } from "../lib/testing/github.ts";
 import { createRepository, guardOf, MANIFEST, marketplaceOf } from "../lib/testing/repository.ts";
+import { makeAccount, PASSWORD, press } from "./accounts.ts";
 import { expect, PLUGPORT, test, type User } from "./fixtures.ts";
 import { expectUsable } from "./usable.ts";
 
-const PASSWORD = "a long enough password";
 const HOSTILE = "<img src=x onerror=alert(1)> leaks";
 
 async function setUp(user: User, variables = {}) {
@@ -27,17 +27,6 @@ async function setUp(user: User, variables = {}) {
     source: `${forge}/acme/plugins`,
     setupLink: await server.printed(/http\S+\/join#\S+/),
   };
-}
-
-const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
-
-async function makeAccount(page: Page, link: string, name: string) {
-  await page.goto(link);
-  await page.getByLabel("Name").fill(name);
-  await page.getByLabel("Email").fill(`${name}@example.com`);
-  await page.getByLabel("Password").fill(PASSWORD);
-  await press(page, "Make the account");
-  await page.waitForURL(/dashboard$/);
 }
 
 async function publish(page: Page, url: string, source: string) {
@@ -195,6 +184,9 @@ const PAGES: Record<string, [path: string, who: "everyone" | "readers" | "accoun
   publish: ["/publish", "readers"],
   "marketplaces/[name]": ["/marketplaces/acme", "readers"],
   "plugins/[marketplace]/[name]": ["/plugins/acme/review", "readers"],
+  collections: ["/collections", "readers"],
+  "collections/[name]": ["/collections/team?q=review", "accounts"],
+  "collections/[name]/[plugin]": ["/collections/team/review", "accounts"],
   account: ["/account", "accounts"],
   dashboard: ["/dashboard", "accounts"],
   "dashboard/[name]": ["/dashboard/acme", "accounts"],
@@ -209,7 +201,9 @@ test("the table has every page", () => {
   const files = readdirSync("app", { recursive: true, encoding: "utf8" }).filter((file) =>
     /(page\.tsx|route\.ts)$/.test(file.replace("-page", "")),
   );
-  expect(files.map(dirname).toSorted()).toEqual([...Object.keys(PAGES), "api/[...path]", "healthz"].toSorted());
+  expect(files.map(dirname).toSorted()).toEqual(
+    [...Object.keys(PAGES), "api/[...path]", "feeds/[...path]", "healthz"].toSorted(),
+  );
 });
 
 for (const mode of ["public", "private"]) {
@@ -222,6 +216,8 @@ for (const mode of ["public", "private"]) {
     await user.json("marketplace", "add", source);
     await user.run("marketplace", "add", `${source}-missing`);
     await makeAccount(operator, setupLink, "boss");
+    await operator.request.post(`${url}/api/v1/collections`, { data: { name: "team" } });
+    await operator.request.post(`${url}/api/v1/collections/team/entries`, { data: { plugins: ["acme/review"] } });
     const member = await (await browser.newContext()).newPage();
     await makeAccount(member, (await user.json("invite")).url, "dev");
     const isPhone = mode === "private";

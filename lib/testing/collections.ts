@@ -14,7 +14,7 @@ export async function curating(plugins: Record<string, Files>, entries: string[]
     ...registry,
     curate,
     /** Each entry as "name@version", with what waits and why, once the registry has had its look. */
-    async settled() {
+    settled: async () => {
       for (let round = 0; round < 3; round++) await followOrigins(registry.registry, new AbortController().signal);
       return (await curate("GET", "")).body.entries.map(
         ({ name, version, waiting }) => `${name}@${version}${waiting ? ` ${waiting.state} ${waiting.version}` : ""}`,
