@@ -61,13 +61,16 @@ export const collectionEntries = sqliteTable(
     waitingUntil: text(),
     /** Origins' ids by which other entries may still need it. */
     formerIds: text({ mode: "json" }).$type<string[]>().notNull(),
-    /** The hashes of the releases that it must not take unasked. */
-    rejected: text({ mode: "json" }).$type<string[]>().notNull(),
     /** For each of its moves, the last one first: the release that it left, then those of the entries that went along. */
     history: text({ mode: "json" }).$type<number[][]>().notNull(),
   },
   (table) => [primaryKey({ columns: [table.collectionId, table.key] })],
 );
+
+/** The releases, by hash, that a collection takes only if a curator names them. They outlast their entries. */
+export const rejections = sqliteTable("rejections", { ...ofCollection, release: text().notNull() }, (table) => [
+  primaryKey({ columns: [table.collectionId, table.release] }),
+]);
 
 /** All that a collection has ever listed. Rows are only added, so that its version strings keep their meaning too. */
 export const collectionReleases = sqliteTable(

@@ -1,9 +1,11 @@
 import { closeSync, openSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
+import { sql } from "drizzle-orm";
 import { drizzle, type BetterSQLite3Database } from "drizzle-orm/better-sqlite3";
 import { migrate } from "drizzle-orm/better-sqlite3/migrator";
 import { registrySecret } from "./account-schema.ts";
+import { revision } from "./schema.ts";
 
 /** Every query on it is awaited, so that the same code can run on an asynchronous engine. */
 export type Connection = BetterSQLite3Database;
@@ -15,6 +17,10 @@ export interface Database {
   read: Connection;
   /** One transaction. Others queue behind it, so finish all network and file work first. */
   write<T>(change: (transaction: Connection) => Promise<T>): Promise<T>;
+  /** As `write`, for what changes nothing that is listed, such as a count or a job's state. It leaves `revision` alone. */
+  note<T>(change: (transaction: Connection) => Promise<T>): Promise<T>;
+  /** Rises with every `write`, by any process. */
+  revision(): Promise<number>;
   close(): Promise<void>;
 }
 
@@ -46,16 +52,26 @@ export function openDatabase(file: string, migrationsFolder: string): Database {
     }
   }
 
+  function inTurn<T>(change: (transaction: Connection) => Promise<T>): Promise<T> {
+    const result = queue.then(() => transact(change));
+    queue = result.catch(() => {});
+    return result;
+  }
+
+  const read = drizzle(reader, { casing: "snake_case" });
+  const selectRevision = read.select().from(revision).prepare();
+  const raiseRevision = transaction
+    .update(revision)
+    .set({ value: sql`${revision.value} + 1` })
+    .prepare();
   const secret = transaction.select().from(registrySecret).get()?.value;
   if (!secret) throw new Error("The database has lost its secret");
   return {
     secret,
-    read: drizzle(reader, { casing: "snake_case" }),
-    write(change) {
-      const result = queue.then(() => transact(change));
-      queue = result.catch(() => {});
-      return result;
-    },
+    read,
+    write: (change) => inTurn((connection) => (raiseRevision.run(), change(connection))),
+    note: inTurn,
+    revision: () => Promise.resolve(selectRevision.get()?.value ?? NaN),
     async close() {
       await queue;
       reader.close();

@@ -1,5 +1,4 @@
 import { integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import type { FileChanges } from "../lib/format/feed/served-files.ts";
 import { blobs } from "./schema.ts";
 
 /** What a pack needs of a file besides its stored bytes. */
@@ -16,5 +15,9 @@ export const feedCommits = sqliteTable("feed_commits", {
   /** As `marketplace/name@version`. */
   release: text().primaryKey(),
   commit: text().notNull(),
-  changes: text({ mode: "json" }).$type<FileChanges>().notNull(),
+  /** Its `FileChanges`, as JSON. Every collection that lists the release shares them. */
+  changesHash: text()
+    .notNull()
+    .references(() => blobs.hash),
+  changesSize: integer().notNull(),
 });

@@ -27,6 +27,9 @@ export interface Withdrawal {
 
 export type Proof = { checkedAt: string } & ({ by: "github" } | { by: "code"; code: string; commit: string });
 
+/** One row, which a migration makes. */
+export const revision = sqliteTable("revision", { value: integer().notNull() });
+
 /** File contents, once per hash, compressed. */
 export const blobs = sqliteTable("blobs", {
   hash: text().primaryKey(),

@@ -1,5 +1,5 @@
 // Everything that is particular to FTS5. Drizzle cannot describe a virtual table, so a migration makes it.
-import { eq, sql, type SQL } from "drizzle-orm";
+import { and, eq, sql, type SQL } from "drizzle-orm";
 import { integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { Connection } from "./database.ts";
 import { placeholders, prepared } from "./prepared.ts";
@@ -25,8 +25,21 @@ export const searchRank = sql`bm25(${searchIndex}, 10, 4, 3, 1)`;
  * Only letters and digits reach FTS5, whose own syntax would throw.
  */
 export function matchesText(query: string): SQL {
-  const words = (query.match(/[\p{L}\p{N}\p{M}]+/gu) ?? []).slice(0, MOST_WORDS);
-  return sql`${searchIndex} match ${words.map((word) => `"${word}"${/^[a-z]$/i.test(word) ? "" : "*"}`).join(" ") || '""'}`;
+  return sql`${searchIndex} match ${
+    wordsOf(query)
+      .map((word) => `"${word}"${/^[a-z]$/i.test(word) ? "" : "*"}`)
+      .join(" ") || '""'
+  }`;
+}
+
+/** For a few rows that are not in the index: every word must stand somewhere in the text. */
+export function containsWords(searched: SQL, query: string): SQL {
+  const tests = wordsOf(query).map((word) => sql`instr(lower(${searched}), lower(${word})) > 0`);
+  return and(...tests) ?? sql`false`;
+}
+
+function wordsOf(query: string): string[] {
+  return (query.match(/[\p{L}\p{N}\p{M}]+/gu) ?? []).slice(0, MOST_WORDS);
 }
 
 const remove = prepared((connection) =>

@@ -10,7 +10,6 @@ CREATE TABLE `collection_entries` (
 	`waiting_state` text,
 	`waiting_until` text,
 	`former_ids` text NOT NULL,
-	`rejected` text NOT NULL,
 	`history` text NOT NULL,
 	PRIMARY KEY(`collection_id`, `key`),
 	FOREIGN KEY (`collection_id`) REFERENCES `collections`(`id`) ON UPDATE no action ON DELETE no action,
@@ -49,10 +48,19 @@ CREATE TABLE `curators` (
 );
 --> statement-breakpoint
 CREATE INDEX `curators_by_user` ON `curators` (`user_id`);--> statement-breakpoint
+CREATE TABLE `rejections` (
+	`collection_id` integer NOT NULL,
+	`release` text NOT NULL,
+	PRIMARY KEY(`collection_id`, `release`),
+	FOREIGN KEY (`collection_id`) REFERENCES `collections`(`id`) ON UPDATE no action ON DELETE no action
+);
+--> statement-breakpoint
 CREATE TABLE `feed_commits` (
 	`release` text PRIMARY KEY NOT NULL,
 	`commit` text NOT NULL,
-	`changes` text NOT NULL
+	`changes_hash` text NOT NULL,
+	`changes_size` integer NOT NULL,
+	FOREIGN KEY (`changes_hash`) REFERENCES `blobs`(`hash`) ON UPDATE no action ON DELETE no action
 );
 --> statement-breakpoint
 CREATE TABLE `git_blobs` (
@@ -61,3 +69,9 @@ CREATE TABLE `git_blobs` (
 	`adler` integer NOT NULL,
 	FOREIGN KEY (`hash`) REFERENCES `blobs`(`hash`) ON UPDATE no action ON DELETE no action
 );
+--> statement-breakpoint
+CREATE TABLE `revision` (
+	`value` integer NOT NULL
+);
+--> statement-breakpoint
+INSERT INTO `revision` VALUES (0);

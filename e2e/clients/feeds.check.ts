@@ -1,7 +1,14 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { CLIENT_IDS } from "../../lib/format/feed/clients.ts";
-import { createRepository, MANIFEST, MARKETPLACE, marketplaceOf, within } from "../../lib/testing/repository.ts";
+import { CLIENT_IDS, installCommand, updateCommands } from "../../lib/format/feed/clients.ts";
+import {
+  createRepository,
+  folderOf,
+  MANIFEST,
+  MARKETPLACE,
+  marketplaceOf,
+  within,
+} from "../../lib/testing/repository.ts";
 import { expect, test, type User } from "../fixtures.ts";
 import { clientOf } from "./clients.ts";
 
@@ -51,6 +58,13 @@ for (const id of CLIENT_IDS) {
     await later.add(`${url}/feeds/acme.git`);
     await later.install("p", "acme");
     expect(await later.read("p", "acme", SKILL)).toBe(skill("one"));
+
+    await user.json("revoke", "acme/p@1.0.0", "--reason", "Bad");
+    await later.run(
+      updateCommands(id, "p", "acme")[0] ?? "",
+      `${program} plugin ${id === "codex" ? "remove" : "uninstall"} p@acme`,
+    );
+    expect((await later.attempt(installCommand(id, "p", "acme"))).status).not.toBe(0);
   });
 
   test(`${id} follows a collection: it waits for an approval, and goes back with a rollback`, async ({ user }) => {
@@ -128,6 +142,12 @@ for (const id of CLIENT_IDS) {
     await client.add(path);
     await client.install("p", "ours");
     expect(await client.run(`${program} plugin list`)).toMatch(/p@ours/);
+    if (id !== "codex") return;
+    await user.json("uninstall", "p");
+    await user.json("install", folderOf({ [MANIFEST]: { name: "p", version: "1.0.0" }, [SKILL]: skill("two") }));
+    await user.json("export", "vendor");
+    await client.install("p", "ours");
+    expect(await client.read("p", "ours", SKILL)).toBe(skill("two"));
   });
 }
 

@@ -43,9 +43,12 @@ for (const source of given.length > 0 ? given : ["builtin:"]) {
     await user.start("git", ["clone", address, clone]).ended;
     const { stdout } = await user.start("git", ["show", "HEAD:.claude-plugin/marketplace.json"], { cwd: clone }).ended;
     const names: string[] = JSON.parse(stdout).plugins.map(({ name }: { name: string }) => name);
-    const released = plugins.filter(({ status }: { status: string }) => status === "ok").length;
-    console.log(`${marketplace}: ${released} plugins gave a release, and ${names.length} are in the feed`);
-    expect(names).not.toEqual([]);
+    const released = plugins.filter(({ status }: { status: string }) => status === "ok");
+    const pluginOf = async (name: string) => (await fetch(`${url}/api/v1/plugins/${marketplace}/${name}`)).json();
+    console.log(`${marketplace}: ${released.length} plugins gave a release, and ${names.length} are in the feed`);
+    const isForClients = async ({ name }: { name: string }) => (await pluginOf(name)).format === "claude";
+    const wanted = (await Promise.all(released.map(isForClients))).filter(Boolean).length;
+    expect([wanted > 0, names.length >= wanted], "The feed holds every plugin in their format").toEqual([true, true]);
 
     await Promise.all(
       CLIENT_IDS.map(async (id) => {
@@ -57,9 +60,7 @@ for (const source of given.length > 0 ? given : ["builtin:"]) {
           expect.soft(status, `${id}: ${output}`).toBe(0);
           if (status === 0) installed++;
           if (status !== 0 || id !== "claude-code") continue;
-          const ours = inventoryOf(
-            (await (await fetch(`${url}/api/v1/plugins/${marketplace}/${name}`)).json()).components,
-          );
+          const ours = inventoryOf((await pluginOf(name)).components);
           const theirs = detailsIn((await client.attempt(`claude plugin details ${name}@${feed}`)).output);
           expect.soft(theirs, name).toEqual(ours);
           if (JSON.stringify(theirs) === JSON.stringify(ours)) agreed++;

@@ -18,6 +18,7 @@ export const collection: z.ZodType<Collection> = named(
         version: text,
         trust,
         status: z.enum(RELEASE_STATUSES),
+        delisted: maybeText.describe("Why its origin was delisted here, which delists the entry too."),
         pinned: z.boolean(),
         dependency: z.boolean().describe("It is there only because another entry needs it."),
         neededBy: z.array(text),

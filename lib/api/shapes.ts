@@ -170,6 +170,7 @@ export const plugin: z.ZodType<PluginDetail> = named(
         reason: maybeText,
         commit: maybeText,
         current: z.boolean(),
+        rejected: z.boolean().describe("In a collection, its curators have rolled back from it."),
         historical: z.boolean(),
         createdAt: time,
       }),

@@ -14,6 +14,8 @@ export interface CollectionEntry {
   version: string;
   trust: Trust;
   status: ReleaseStatus;
+  /** Why its origin was delisted here, which delists the entry too. */
+  delisted: string | null;
   pinned: boolean;
   /** It is there only because another entry needs it. */
   dependency: boolean;

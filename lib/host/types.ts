@@ -257,7 +257,8 @@ export interface ExportResult {
   /** What clients call the marketplace. */
   name: string;
   path: string;
-  plugins: { id: string; name: string; version: string }[];
+  /** Each after those that it `needs`. */
+  plugins: { id: string; name: string; version: string; needs: string[] }[];
   /** The code is `not-for-clients`, or that of a revocation or a policy. */
   leftOut: { id: string; code: string; reason: string }[];
 }

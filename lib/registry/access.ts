@@ -4,7 +4,7 @@ import { marketplaces, releases, type Authority } from "../../db/schema.ts";
 import { TOKEN_SCOPES, type TokenScope } from "../format/accounts.ts";
 import { PlugportError } from "../format/errors.ts";
 import type { Audience } from "../format/reports.ts";
-import type { Context, Viewer } from "./registry.ts";
+import type { Context, Registry, Viewer } from "./registry.ts";
 
 type Managed = Pick<typeof marketplaces.$inferSelect, "name" | "publisherId" | "proof">;
 
@@ -80,20 +80,28 @@ export function seesPrivate(context: Context, { audience }: { audience: Audience
   return sightOf(context).sight >= SIGHT_NEEDED[audience ?? "unset"];
 }
 
-function isInSight(tookCredentials: SQL, sight: unknown = sql.placeholder("sight")): SQL {
-  const cases = Object.entries(SIGHT_NEEDED).map(([audience, level]) => `when '${audience}' then ${level}`);
-  const needed = sql`case coalesce(${marketplaces.audience}, 'unset') ${sql.raw(cases.join(" "))} end`;
-  return sql`(${sight} >= case when ${tookCredentials} then ${needed} else 0 end)`;
+/** The least privileged reader who has that much sight. */
+export function leastSighted(registry: Registry, needed: number): Context {
+  const readers = (["anonymous", "member"] as const).map((role) => ({ registry, viewer: { ...ITSELF, role } }));
+  return readers.find((reader) => sightOf(reader).sight >= needed) ?? { registry, viewer: ITSELF };
 }
 
-export const marketplaceIsVisible: SQL = sql`(not ${marketplaces.removed} and ${isInSight(sql`${marketplaces.private}`)})`;
+function sightNeeded(tookCredentials: SQL): SQL<number> {
+  const cases = Object.entries(SIGHT_NEEDED).map(([audience, level]) => `when '${audience}' then ${level}`);
+  const needed = sql`case coalesce(${marketplaces.audience}, 'unset') ${sql.raw(cases.join(" "))} end`;
+  return sql`case when ${tookCredentials} then ${needed} else 0 end`;
+}
 
-const releaseTookCredentials = sql`${marketplaces.private} or ${releases.credentialed}`;
+const sight = sql.placeholder("sight");
+
+export const marketplaceIsVisible: SQL = sql`(not ${marketplaces.removed} and ${sight} >= ${sightNeeded(sql`${marketplaces.private}`)})`;
+
+export const releaseSightNeeded: SQL<number> = sightNeeded(sql`${marketplaces.private} or ${releases.credentialed}`);
 
 /** Also true of a release that is no longer served. */
-export const releaseIsInSight: SQL = isInSight(releaseTookCredentials);
+export const releaseIsInSight: SQL = sql`(${sight} >= ${releaseSightNeeded})`;
 
 /** A public registry shows it to anyone. */
-export const releaseIsPublic: SQL<boolean> = isInSight(releaseTookCredentials, SIGHT_NEEDED.everyone).mapWith(Boolean);
+export const releaseIsPublic: SQL<boolean> = sql`(${releaseSightNeeded} = ${SIGHT_NEEDED.everyone})`.mapWith(Boolean);
 
 export const releaseIsVisible: SQL = sql`(not ${marketplaces.removed} and not ${releases.retired} and ${releaseIsInSight})`;

@@ -66,7 +66,7 @@ export async function publishing(plugins: Record<string, Files> = { p: {} }, env
 /** Every row of every table. */
 export async function storedIn({ registry: { db } }: Pick<TestRegistry, "registry">) {
   await flushInstalls(db);
-  await db.write(async () => {});
+  await db.note(async () => {});
   const tables = db.read.all<{ name: string }>(sql`select name from sqlite_master where type = 'table'`);
   return JSON.stringify(tables.map(({ name }) => [name, db.read.all(sql`select * from ${sql.identifier(name)}`)]));
 }

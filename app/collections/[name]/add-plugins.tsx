@@ -35,7 +35,7 @@ export async function AddPlugins({
           <ApiForm path={path} submit="Add">
             <Field
               label="Or give ids"
-              note="a version pins"
+              note="(one with a version is pinned)"
               name="plugins"
               data-words
               placeholder="acme/review acme/lint@1.2.0"

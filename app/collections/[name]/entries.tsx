@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Collection, CollectionEntry, WaitingState } from "../../../lib/format/collections.ts";
-import { plural } from "../../../lib/format/text.ts";
+import { plural, revealControls } from "../../../lib/format/text.ts";
 import { ApiForm } from "../../_components/api-form.tsx";
 import { Moment } from "../../_components/facts.tsx";
 import { Notice } from "../../_components/notice.tsx";
@@ -83,8 +83,9 @@ export function EntryTable({ collection: { name, entries } }: { collection: Coll
           </div>,
           <span key="version" className="font-mono text-xs">
             {entry.version}
-            {entry.status !== "active" && (
-              <span className="text-danger block font-sans">{entry.status}, so not in the feed</span>
+            {entry.status !== "active" && <span className="text-danger block font-sans">{entry.status}</span>}
+            {entry.delisted && (
+              <span className="text-danger block font-sans">delisted: “{revealControls(entry.delisted)}”</span>
             )}
           </span>,
           entry.pinned ? "Pinned" : "Follows",

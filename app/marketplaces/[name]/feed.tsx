@@ -26,7 +26,7 @@ export async function Install({
         <CommandLine command={`plugport install ${name}/${plugin}${await registryFlag()}`} />
       </InstallTabs>
       <Note>
-        Any plugin below can stand in place of <code>{plugin}</code>.
+        This installs <code>{plugin}</code>. Each plugin’s own page has its commands.
         {feed.name !== name && feed.count > 0 && (
           <>
             {" "}

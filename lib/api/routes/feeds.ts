@@ -68,7 +68,7 @@ function repositoryRoutes<Params>({ id, path, what, params, access, open }: Serv
 const feed = {
   params: ofFeed,
   open: (context: Context, { marketplace }: z.output<typeof ofFeed>, exchange: Exchange) =>
-    openFeed(context, marketplace, (path) => exchange.urlOf(path)),
+    openFeed(context, marketplace, exchange.urlOf("")),
 };
 
 export const FEED_ROUTES: Route[] = [

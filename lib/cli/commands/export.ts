@@ -12,7 +12,13 @@ export async function exportTo(folder: string, flags: HostFlags & { name?: strin
   const { name, path, plugins, leftOut } = result;
   const [first] = plugins;
   present(flags, result, () => [
-    ...table(plugins.map(({ id, version }) => [bold(id), version])),
+    ...table(
+      plugins.map(({ id, version, needs }) => [
+        bold(id),
+        version,
+        dim(needs.length > 0 ? `needs ${needs.join(", ")}` : ""),
+      ]),
+    ),
     ...leftOut.map(({ id, reason }) => [styled("yellow", "left out"), ` ${id}: ${reason}`]),
     [`Exported ${plural(plugins.length, "plugin")} to ${path}, as the marketplace `, bold(name), "."],
     ...(first ? CLIENT_IDS : []).flatMap((client) => [
@@ -21,6 +27,9 @@ export async function exportTo(folder: string, flags: HostFlags & { name?: strin
       `  ${addCommand(client, path)}`,
       `  ${installCommand(client, first?.name ?? "", name)}`,
     ]),
+    ...(plugins.some(({ needs }) => needs.length > 0)
+      ? ["", "Codex and Copilot CLI install no dependencies, so install what a plugin needs too."]
+      : []),
   ]);
   // As `sync` does for a release that is revoked or against a policy.
   if (leftOut.some(({ code }) => code !== "not-for-clients")) process.exitCode = 1;

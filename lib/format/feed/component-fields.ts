@@ -1,11 +1,13 @@
 // Folds an entry's components into a manifest, by the reader's own rules for how the two combine.
+import { groupBy } from "../group-by.ts";
 import { isObject, type JsonNode } from "../json/json-node.ts";
 import type { JsonObject } from "../model.ts";
-import { HOOKS_LABEL } from "../plugin/guarded.ts";
+import { readHookSources } from "../plugin/hooks.ts";
 import { placesOf, promptFilesIn } from "../plugin/prompts.ts";
 import { nameFromPath } from "../plugin/read-prompt.ts";
 import type { Reading } from "../plugin/reading.ts";
 import { isBundle, readServers } from "../plugin/servers.ts";
+import { readSettings } from "../plugin/settings.ts";
 import { skillPlaces } from "../plugin/skills.ts";
 import { splitPath } from "../tree/paths.ts";
 
@@ -25,7 +27,7 @@ const FOLDS: Record<string, Fold> = {
   monitors: joined,
   channels: joined,
   experimental: merged,
-  userConfig: merged,
+  userConfig: options,
   settings: merged,
   defaultEnabled: ({ entry, manifest }, key) => entry.get(key).value ?? manifest.get(key).value,
 };
@@ -70,25 +72,44 @@ function isUsual(reading: Reading, key: string, folder: string, places: string[]
   return !isDeclared && places.every((place) => place === folder);
 }
 
-/** For an event that both name, the entry's hooks replace the manifest's. Those in the usual file always stay. */
+/** A file stays named while all of it counts, even one that cannot be read, so that the client reports it too. */
 function hooks(reading: Reading, key: string): unknown {
-  const eventsOf = (node: JsonNode): [string, JsonNode][] => (node.get(key).exists ? node.get(key) : node).entries();
-  const read = (node: JsonNode): JsonNode[] => reading.configurations(HOOKS_LABEL, [], [node]);
-  const isInEntry = (node: JsonNode): boolean => node.origin === reading.entry.origin;
   const declared = reading.declared(key);
-  const replaced = new Set(
-    declared.filter((node) => isInEntry(node)).flatMap((node) => eventsOf(node).map(([event]) => event)),
+  if (declared.length === 0) return undefined;
+  const isInline = ({ origin }: JsonNode): boolean =>
+    origin === reading.manifest.origin || origin === reading.entry.origin;
+  const rewritten = readHookSources(reading).filter(
+    ({ configuration, isWhole }) => isInline(configuration) || !isWhole,
   );
-  const parts = declared.flatMap((node): unknown[] => {
-    const path = reading.resolve(node);
-    const events = read(node).flatMap(eventsOf);
-    const kept = isInEntry(node) ? events : events.filter(([event]) => !replaced.has(event));
-    // A file that cannot be read stays named, so that the client reports it too.
-    if (path !== null && (kept.length === events.length || reading.layout.hooks.includes(path)))
-      return [relative(path)];
-    return kept.length > 0 ? [Object.fromEntries(kept.map(([event, { value }]) => [event, value]))] : [];
-  });
+  const replacedFiles = new Set(
+    rewritten.flatMap(({ configuration }) => (isInline(configuration) ? [] : configuration.file)),
+  );
+  const files = declared.flatMap((node) => reading.resolve(node) ?? []).filter((path) => !replacedFiles.has(path));
+  const events = Array.from(
+    groupBy(
+      rewritten.flatMap((source) => source.hooks),
+      ({ event }) => event,
+    ),
+    ([event, handlers]) => [
+      event,
+      handlers.map(({ matcher, action }) => ({ matcher: matcher ?? undefined, hooks: [action.value] })),
+    ],
+  );
+  const parts = [...new Set(files.map(relative)), ...(events.length > 0 ? [Object.fromEntries(events)] : [])];
   return parts.length > 1 ? parts : parts[0];
+}
+
+/** Claude Code refuses an option that has no type, title or description. */
+function options(reading: Reading, key: string): unknown {
+  const declared = merged(reading, key);
+  if (!isObject(declared)) return declared;
+  const settings = readSettings(reading).filter((setting) => isObject(declared[setting.key]));
+  return Object.fromEntries(
+    settings.map(({ key: name, type, title, description, sensitive }) => [
+      name,
+      Object.assign({}, declared[name], { type, title, description: description || title }, sensitive && { sensitive }),
+    ]),
+  );
 }
 
 /** One map, since only Claude Code takes a list, and only it adds the manifest's servers to the usual file's. */

@@ -32,13 +32,14 @@ export interface LeftOut {
   reason: string;
 }
 
+const LONGEST_INDENTED = 200_000;
 const FORMAT_NAMES = { kodine: "Kodine", superqode: "SuperQode", downcity: "Downcity" };
 
 /** Null if a feed can list the plugin. */
 export function whyLeftOut(plugin: { name: string; format: Format; hosts: HostSupport[] }): string | null {
   const { name, format, hosts } = plugin;
   if (format !== "claude" && !hosts.some(({ host }) => CLIENT_IDS.some((client) => client === host)))
-    return `It is a ${FORMAT_NAMES[format]} plugin, which none of the three clients can load.`;
+    return `It is a ${FORMAT_NAMES[format]} plugin, which Claude Code, Codex and Copilot CLI cannot load.`;
   if (isFeedPluginName(name)) return null;
   return "Copilot CLI would refuse the whole feed over its name, which must be up to 64 letters, digits, hyphens and single dots.";
 }
@@ -67,9 +68,13 @@ export function servedDependencies(dependencies: Dependency[], marketplace: stri
   return dependencies.map((each) => (each.marketplace?.toLowerCase() === own ? { ...each, marketplace: null } : each));
 }
 
-/** Codex and Copilot CLI refuse a file that holds half of a surrogate pair. */
+/** A long one is not indented, which could swell it fifty times. */
 export function clientJson(document: JsonObject): string {
-  return `${JSON.stringify(document, (_, value: unknown) => (typeof value === "string" ? value.toWellFormed() : value), 2)}\n`;
+  // Codex and Copilot CLI refuse a file that holds half of a surrogate pair, which is all that is ever escaped so.
+  const compact = JSON.stringify(document).replaceAll(/\\(?:\\|ud[89a-f][0-9a-f]{2})/g, (escape) =>
+    escape.length > 2 ? "\ufffd" : escape,
+  );
+  return `${compact.length > LONGEST_INDENTED ? compact : JSON.stringify(JSON.parse(compact), null, 2)}\n`;
 }
 
 /** Display text only. What a plugin does is in its manifest, which its commit pins. */

@@ -5,6 +5,7 @@ import { Diagnostics } from "../diagnostics.ts";
 import { JsonNode } from "../json/json-node.ts";
 import { readPlugin } from "../plugin/read-plugin.ts";
 import { filesByPath, pluginFile, type PluginFiles } from "../tree/files.ts";
+import { clientJson } from "./marketplace-file.ts";
 import { changesFor, withChanges } from "./served-files.ts";
 
 const filesOf = (files: Files) =>
@@ -76,7 +77,23 @@ test.each<[string, Files, object, object]>([
     "an entry's hooks",
     { [MANIFEST]: { hooks: { hooks: { Stop: hook("a"), Setup: hook("b") } } } },
     { hooks: { Stop: hook("c") } },
-    { hooks: [{ Setup: hook("b") }, { Stop: hook("c") }] },
+    { hooks: { Setup: hook("b"), Stop: hook("c") } },
+  ],
+  [
+    "hooks that are switched off",
+    { [MANIFEST]: { hooks: { disableAllHooks: true, hooks: { Stop: hook("a") } } } },
+    {},
+    {},
+  ],
+  [
+    "loose fields",
+    { [MANIFEST]: { keywords: "a", author: "Ann", userConfig: { key: { required: true } } } },
+    {},
+    {
+      keywords: ["a"],
+      author: { name: "Ann" },
+      userConfig: { key: { required: true, type: "string", title: "key", description: "key" } },
+    },
   ],
   [
     "servers where only another host looks",
@@ -194,5 +211,14 @@ test("whichever host's manifest it has, what is served runs nothing that the rel
       },
     ),
     { numRuns: 1000 },
+  );
+});
+
+test("any text is written as JSON that holds whole characters", () => {
+  const text = fc.string({ unit: fc.constantFrom("\\", "ud800", "\ud800", "\udc00", "a", '"') });
+  fc.assert(
+    fc.property(text, (value) => {
+      expect(JSON.parse(clientJson({ value })).value).toBe(value.toWellFormed());
+    }),
   );
 });

@@ -6,7 +6,6 @@ import type { Dependency, JsonObject } from "../model.ts";
 import { MANIFEST_FILES } from "../plugin/fields.ts";
 import { Reading } from "../plugin/reading.ts";
 import { skillFiles, usualSkillFiles } from "../plugin/skills.ts";
-import { decodeText } from "../text.ts";
 import type { PluginFiles } from "../tree/files.ts";
 import { pathKey } from "../tree/paths.ts";
 import { componentFields } from "./component-fields.ts";
@@ -28,9 +27,11 @@ export type FileChanges = [path: string, text: string | null][];
 const SHARED_MANIFEST = ".claude-plugin/plugin.json";
 const CLIENT_MANIFESTS = MANIFEST_FILES.filter((path) => !path.startsWith(".kairo-plugin/"));
 
-/** With these, a checkout holds other bytes than were read here, or fetches them from elsewhere. */
-const REWRITING = /\s(filter=|ident\b|working-tree-encoding=)/;
-const NO_REWRITING = "* -filter -ident -working-tree-encoding";
+/**
+ * With these attributes a checkout holds other bytes than were read here, or fetches them from elsewhere. However a line
+ * is written, it must spell the name out.
+ */
+const REWRITING = ["filter", "ident", "working-tree-encoding"];
 
 export function changesFor(release: ServedRelease, files: PluginFiles): FileChanges {
   const { name, version, entry, dependencies } = release;
@@ -51,7 +52,14 @@ export function changesFor(release: ServedRelease, files: PluginFiles): FileChan
     const isShared = path === SHARED_MANIFEST;
     const own = isObject(reading.manifest.value) ? reading.manifest.value : {};
     const needs = isShared && { dependencies: dependencies.length > 0 ? dependencies.map(asClaudeWrites) : undefined };
-    manifests.set(path, { ...own, name, version, ...componentFields(reading, isShared), ...needs });
+    manifests.set(path, {
+      ...own,
+      name,
+      version,
+      ...displayFields(reading),
+      ...componentFields(reading, isShared),
+      ...needs,
+    });
   }
 
   const changes = new Map<string, string | null>();
@@ -67,8 +75,8 @@ export function changesFor(release: ServedRelease, files: PluginFiles): FileChan
       key.startsWith(`${SHARED_MANIFEST}/`)
     )
       changes.set(path, null);
-    if (/(^|\/)\.gitattributes$/.test(key) && REWRITING.test(decodeText(bytes)))
-      changes.set(path, `${decodeText(bytes)}\n${NO_REWRITING}\n`);
+    if (/(^|\/)\.gitattributes$/.test(key) && REWRITING.some((word) => Buffer.from(bytes).includes(word)))
+      changes.set(path, null);
   }
   for (const [path, manifest] of manifests) changes.set(path, clientJson(manifest));
   return [...changes];
@@ -84,6 +92,20 @@ export function withChanges<File extends { path: string }>(
     ...[...files].filter(({ path }) => !changed.has(path)),
     ...changes.flatMap(([path, text]) => (text === null ? [] : fileOf(path, Buffer.from(text)))),
   ];
+}
+
+/** Forms whose meaning is plain, but over which a client refuses the plugin. */
+function displayFields({ manifest }: Reading): JsonObject {
+  const [keywords, author, description] = [
+    manifest.get("keywords"),
+    manifest.get("author"),
+    manifest.get("description"),
+  ];
+  return {
+    keywords: keywords.exists ? keywords.texts() : undefined,
+    author: author.text === null ? author.value : { name: author.text },
+    description: description.text ?? undefined,
+  };
 }
 
 function asClaudeWrites({ name, marketplace, range }: Dependency): JsonObject {

@@ -28,11 +28,13 @@ type Folder = Map<string, Folder | GitFile>;
 const SIGNATURE = "Plugport <feed@plugport.invalid> 946684800 +0000";
 
 export function gitObject(type: GitObject["type"], bytes: Uint8Array): GitObject {
+  let deflated: Uint8Array | undefined;
   return {
     type,
     id: createHash("sha1").update(`${type} ${bytes.length}\0`).update(bytes).digest("hex"),
     size: bytes.length,
-    deflated: () => Promise.resolve([deflateSync(bytes, { level: constants.Z_BEST_SPEED })]),
+    deflated: () =>
+      Promise.resolve([(deflated ??= Buffer.from(deflateSync(bytes, { level: constants.Z_BEST_SPEED })))]),
   };
 }
 

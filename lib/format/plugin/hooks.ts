@@ -27,7 +27,18 @@ const SHAPE_HINT =
   'Write { "hooks": { "PreToolUse": [{ "matcher": "Bash", "hooks": [{ "type": "command", "command": "…" }] }] } }.';
 const NOT_EVENTS = new Set(["$schema", "description", "version", "modules", "disableAllHooks"]);
 
+/** One file or inline object, with those of its hooks that count. `isWhole` is false if the entry replaces some. */
+export interface HookSource {
+  configuration: JsonNode;
+  hooks: Hook[];
+  isWhole: boolean;
+}
+
 export function readHooks(reading: Reading): Hook[] {
+  return readHookSources(reading).flatMap(({ hooks }) => hooks);
+}
+
+export function readHookSources(reading: Reading): HookSource[] {
   const read = (configuration: JsonNode): Hook[] => {
     const { file } = configuration;
     const hooks = hooksOf(reading, configuration);
@@ -40,12 +51,20 @@ export function readHooks(reading: Reading): Hook[] {
   const { layout, entry } = reading;
   const all = reading.configurations(HOOKS_LABEL, layout.hooks, reading.declared("hooks"));
   const isInEntry = (configuration: JsonNode): boolean => configuration.origin === entry.origin;
-  const fromEntry = all.filter(isInEntry).flatMap(read);
+  const fromEntry = all
+    .filter(isInEntry)
+    .map((configuration) => ({ configuration, hooks: read(configuration), isWhole: true }));
   // For an event that both name, the entry's hooks replace the manifest's. Those in the usual file always stay.
-  const replaced = new Set(fromEntry.map(({ event }) => event));
+  const replaced = new Set(fromEntry.flatMap(({ hooks }) => hooks.map(({ event }) => event)));
   const usual = new Set(layout.hooks.map((path) => reading.file(path)?.path));
-  const own = all.filter((configuration) => !isInEntry(configuration)).flatMap(read);
-  return [...own.filter(({ event, file }) => usual.has(file) || !replaced.has(event)), ...fromEntry];
+  const own = all
+    .filter((configuration) => !isInEntry(configuration))
+    .map((configuration) => {
+      const found = read(configuration);
+      const hooks = found.filter(({ event, file }) => usual.has(file) || !replaced.has(event));
+      return { configuration, hooks, isWhole: hooks.length === found.length };
+    });
+  return [...own, ...fromEntry];
 }
 
 /** Events stand under `hooks`, or bare. A misplaced brace can leave some of each. */

@@ -21,7 +21,7 @@ export function authDatabase(
   const open = new AsyncLocalStorage<Connection>();
   const together: Database["write"] = (change) => {
     const joined = open.getStore();
-    return joined ? change(joined) : db.write((transaction) => open.run(transaction, change, transaction));
+    return joined ? change(joined) : db.note((transaction) => open.run(transaction, change, transaction));
   };
 
   function adapter(options: BetterAuthOptions): DBAdapter {

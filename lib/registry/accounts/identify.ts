@@ -67,7 +67,7 @@ async function byToken(registry: Registry, hash: string): Promise<Identified> {
   if (token.lastUsedAt?.slice(0, 10) === now.slice(0, 10)) return { viewer };
   const noteUse = (): void =>
     void db
-      .write(
+      .note(
         async (transaction) => await transaction.update(tokens).set({ lastUsedAt: now }).where(eq(tokens.id, token.id)),
       )
       .catch(console.error);

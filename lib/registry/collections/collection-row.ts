@@ -2,7 +2,7 @@ import { and, eq, sql, type SQL } from "drizzle-orm";
 import { collectionEntries, collections, curators } from "../../../db/collection-schema.ts";
 import type { Connection } from "../../../db/database.ts";
 import { prepared } from "../../../db/prepared.ts";
-import { releases } from "../../../db/schema.ts";
+import { plugins, releases } from "../../../db/schema.ts";
 import { PlugportError } from "../../format/errors.ts";
 import { nameKey } from "../../format/identity.ts";
 import { quote } from "../../format/text.ts";
@@ -77,6 +77,7 @@ export async function touch(
     .where(and(eq(collectionEntries.collectionId, id), sql`${collectionEntries.judgeAt} is not null`));
 }
 
+/** An origin that its marketplace drops stays listed. One that someone has delisted here does not. */
 export function isListedIn({ id }: Pick<CollectionRow, "id">): SQL {
-  return sql`${releases.id} in (select ${collectionEntries.releaseId} from ${collectionEntries} where ${eq(collectionEntries.collectionId, id)})`;
+  return sql`${plugins.delisting} is null and ${releases.id} in (select ${collectionEntries.releaseId} from ${collectionEntries} where ${eq(collectionEntries.collectionId, id)})`;
 }

@@ -172,3 +172,31 @@ test("changes that come at once are all kept", async () => {
   await Promise.all(names.map((name) => curate("POST", "/entries", { plugins: [name] })));
   expect(await settled()).toEqual(names.map((name) => `${name}@1.0.0`));
 });
+
+test("an entry is found by its own release's words, gives way when yanked, and is delisted with its origin", async () => {
+  const { release, get, operator, curate, url } = await curating({ p: manifestOf("p", { description: "Alpha" }) }, [
+    "p@1.0.0",
+  ]);
+  await release("p", "1.1.0", {}, { description: "Beta" });
+  const found = async (q: string) => (await get(`/plugins?marketplace=team&q=${q}`)).total;
+  expect([await found("alpha"), await found("beta")]).toEqual([1, 0]);
+  await curate("POST", "/entries", { plugins: ["p@1.1.0"] });
+  await operator("POST", "/plugins/acme/p/yank", { version: "1.1.0", reason: "Slow" });
+  expect(await listedAt(`${url}/feeds/team.git`)).toEqual(["p@1.0.0"]);
+  await operator("POST", "/plugins/acme/p/delist", { reason: "Phishing" });
+  expect([await listedAt(`${url}/feeds/team.git`), (await get("/plugins/team/p/spec")).detail]).toEqual([
+    [],
+    'team/p is delisted: "Phishing".',
+  ]);
+  expect((await get("/collections/team")).entries).toMatchObject([{ delisted: "Phishing" }]);
+});
+
+test("a copy from another marketplace does not take a revocation back", async () => {
+  const { add, operator, curate } = await curating({ p: {} }, ["acme/p"]);
+  await add(other({ p: {} }));
+  await operator("POST", "/plugins/acme/p/revoke", { version: "1.0.0", reason: "Bad" });
+  await curate("DELETE", "/entries/p");
+  expect((await curate("POST", "/entries", { plugins: ["other/p"] })).body.detail).toContain(
+    "a release that is revoked",
+  );
+});

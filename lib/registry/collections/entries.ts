@@ -1,13 +1,13 @@
 // A collection's entries, each joined to the release that it stands for.
 import { and, eq, getTableColumns, inArray, sql } from "drizzle-orm";
-import { collectionEntries } from "../../../db/collection-schema.ts";
+import { collectionEntries, rejections } from "../../../db/collection-schema.ts";
 import { contents, marketplaces, plugins, releases } from "../../../db/schema.ts";
 import { dependencyId } from "../../format/dependencies.ts";
 import { PlugportError } from "../../format/errors.ts";
 import { nameKey, splitId } from "../../format/identity.ts";
 import type { Dependency, ReleaseIdentity, ReleaseStatus, Trust } from "../../format/model.ts";
 import { quote } from "../../format/text.ts";
-import { releaseIsVisible, sightOf } from "../access.ts";
+import { releaseIsVisible, releaseSightNeeded, sightOf } from "../access.ts";
 import { pluginNotFound } from "../plugins/get-spec.ts";
 import { lookup } from "../plugins/lookup.ts";
 import { selectReleases } from "../plugins/select-releases.ts";
@@ -28,6 +28,9 @@ export interface Release extends ReleaseIdentity {
   createdAt: string;
   historical: boolean;
   isVisible: boolean;
+  sightNeeded: number;
+  /** Why someone has delisted its plugin here. */
+  delisted: string | null;
 }
 
 export type EntryRow = typeof collectionEntries.$inferSelect;
@@ -37,6 +40,8 @@ export type Entry = Release & EntryRow;
 export interface Curated {
   collection: CollectionRow;
   entries: Entry[];
+  /** By hash. */
+  rejected: Set<string>;
 }
 
 const RELEASE = {
@@ -56,6 +61,8 @@ const RELEASE = {
   createdAt: releases.createdAt,
   historical: releases.historical,
   isVisible: sql`${releaseIsVisible}`.mapWith(Boolean),
+  sightNeeded: releaseSightNeeded,
+  delisted: sql<string | null>`${plugins.delisting} ->> 'reason'`,
 };
 
 const selectRelease = lookup((connection, { isServed }) =>
@@ -69,7 +76,11 @@ export async function readEntries(context: Context, collection: CollectionRow): 
     .orderBy(collectionEntries.key)
     .prepare()
     .execute(sightOf(context));
-  return { collection, entries };
+  const rows = await context.registry.db.read
+    .select()
+    .from(rejections)
+    .where(eq(rejections.collectionId, collection.id));
+  return { collection, entries, rejected: new Set(rows.map(({ release }) => release)) };
 }
 
 export async function findRelease(context: Context, origin: string, version: string): Promise<Release> {

@@ -1,32 +1,22 @@
 // The worker's look at the entries whose origins have moved on: each takes the new release, or notes why it waits.
 import { setImmediate as yieldToOtherJobs } from "node:timers/promises";
 import { eq, lte, or, sql } from "drizzle-orm";
-import { LRUCache } from "lru-cache";
 import { collectionEntries, collections } from "../../../db/collection-schema.ts";
 import { prepared } from "../../../db/prepared.ts";
 import { plugins, releases } from "../../../db/schema.ts";
-import { attempt } from "../../format/attempt.ts";
-import type { WaitingState } from "../../format/collections.ts";
-import { isPlugportError } from "../../format/errors.ts";
 import { groupBy } from "../../format/group-by.ts";
 import { ITSELF } from "../access.ts";
 import type { Context, Registry } from "../registry.ts";
 import { findCollection } from "./collection-row.ts";
-import { compareMove } from "./compare-move.ts";
-import { findRelease, readEntries, type Curated, type Entry, type EntryRow } from "./entries.ts";
-import { movesBetween, type Move } from "./moves.ts";
-import { planUpdate, updateOf, type Update } from "./plan-update.ts";
+import { findRelease, readEntries, type Entry, type EntryRow } from "./entries.ts";
+import { judgeUpdate } from "./judge-update.ts";
+import { updateOf } from "./plan-update.ts";
 import { isRowOf, isUnchanged, saveEntries } from "./save-entries.ts";
 
 type Due = { name: string; key: string; currentId: number | null };
-type Verdict = { entries: Entry[] } | { state: WaitingState; until?: number };
 
 /** A yank that is undone, or a dependency that arrives, changes no entry's origin. */
-const JUDGE_AGAIN_MS = 60_000;
-const HOUR_MS = 3_600_000;
-
-/** By the two releases' hashes, so that what waits is not read again each time it is judged. */
-const changesWhatRuns = new LRUCache<string, boolean>({ max: 10_000 });
+const JUDGE_AGAIN_MS = 10 * 60_000;
 
 const selectDue = prepared((connection) =>
   connection
@@ -55,24 +45,25 @@ async function followIn(context: Context, name: string, due: Due[], signal: Abor
   const collection = await findCollection(db.read, name);
   if (!collection) return;
   let curated = await readEntries(context, collection);
-  let notes: [Entry, Partial<EntryRow>][] = [];
+  const notes: [Entry, Partial<EntryRow>][] = [];
+  /** How many were noted before the last move, which may have taken away what kept them waiting. */
+  let outdated = 0;
   for (const { key, currentId } of due) {
     await yieldToOtherJobs();
     const entry = curated.entries.find((each) => each.key === key);
     if (signal.aborted) return;
     if (!entry) continue;
     const update = await updateOf(context, entry);
-    const verdict = update && (await judge(context, curated, update));
+    const verdict = update && (await judgeUpdate(context, curated, update));
     if (verdict && "entries" in verdict) {
       if (!(await saveEntries(context, curated, { ...verdict, action: "follow" }))) return;
       const { revision } = curated.collection;
-      curated = { collection: { ...collection, revision: revision + 1 }, entries: verdict.entries };
-      // What kept them waiting may have gone with this move.
-      notes = notes.map(([each, note]) => [each, { ...note, judgeAt: note.judgeAt && 0 }]);
+      curated = { ...curated, collection: { ...collection, revision: revision + 1 }, entries: verdict.entries };
+      outdated = notes.length;
       continue;
     }
-    const [now, until] = [Date.now(), verdict?.until];
-    const judgeAt = Math.min(now + JUDGE_AGAIN_MS, until !== undefined && until > now ? until : Infinity);
+    const until = verdict?.until;
+    const judgeAt = verdict?.state === "age" ? until : Date.now() + JUDGE_AGAIN_MS;
     notes.push([
       entry,
       {
@@ -85,34 +76,15 @@ async function followIn(context: Context, name: string, due: Due[], signal: Abor
     ]);
   }
   const kept = new Set(curated.entries);
-  await db.write(async (transaction) => {
+  await db.note(async (transaction) => {
     if (!(await isUnchanged(transaction, curated))) return;
-    for (const [entry, note] of notes)
-      if (kept.has(entry)) await transaction.update(collectionEntries).set(note).where(isRowOf(entry));
+    for (const [at, [entry, note]] of notes.entries()) {
+      const judgeAt = at < outdated ? note.judgeAt && 0 : note.judgeAt;
+      if (kept.has(entry))
+        await transaction
+          .update(collectionEntries)
+          .set({ ...note, judgeAt })
+          .where(isRowOf(entry));
+    }
   });
-}
-
-async function judge(context: Context, curated: Curated, update: Update): Promise<Verdict> {
-  if (update.replaces.rejected.includes(update.release)) return { state: "rejected" };
-  if (update.replaces.pinned) return { state: "pinned" };
-  const entries = await attempt(() => planUpdate(context, curated, update));
-  if (isPlugportError(entries)) return { state: "conflict" };
-  const moves = movesBetween(curated.entries, entries);
-  // Age counts from when this registry first saw a release listed, since a commit can claim any date.
-  const seenAt = Math.max(...moves.map(({ to }) => (to ? Date.parse(to.createdAt) : 0)));
-  const until = seenAt + curated.collection.waitHours * HOUR_MS;
-  for (const move of moves) if (await needsCurator(context, move)) return { state: "review", until };
-  return until > Date.now() ? { state: "age", until } : { entries };
-}
-
-async function needsCurator({ registry }: Context, move: Move): Promise<boolean> {
-  const { from, to } = move;
-  if (to?.historical || (to && from && (from.pinned || from.rejected.includes(to.release)))) return true;
-  const key = [from?.release, from?.status, from?.isVisible, to?.release].join(" ");
-  const known = changesWhatRuns.get(key);
-  if (known !== undefined) return known;
-  const compared = await attempt(() => compareMove(registry.db.read, move, { files: 0, lines: 0 }));
-  const answer = isPlugportError(compared) || compared.changesWhatRuns;
-  changesWhatRuns.set(key, answer);
-  return answer;
 }

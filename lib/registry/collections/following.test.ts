@@ -2,8 +2,9 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { actionsOf } from "../../testing/accounts.ts";
 import { curating } from "../../testing/collections.ts";
 import { feedAt, listedAt } from "../../testing/feeds.ts";
-import { manifestOf, saysOf, scriptSaying, versionsOf } from "../../testing/host.ts";
-import { createRepository, guardOf, MARKETPLACE, marketplaceOf } from "../../testing/repository.ts";
+import { heard, manifestOf, saysOf, scriptSaying, versionsOf } from "../../testing/host.ts";
+import { serveGit } from "../../testing/loopback.ts";
+import { createRepository, folderOf, guardOf, MARKETPLACE, marketplaceOf, within } from "../../testing/repository.ts";
 
 const needs = (range: string) => ({ dependencies: [{ name: "lib", version: range }] });
 
@@ -129,6 +130,8 @@ test("entries that need the same dependency move together, and go back to the re
   await curate("POST", "/entries/a/rollback");
   await publish({});
   expect(await settled()).toEqual(["a@1.0.0 rejected 2.0.0", "b@1.0.0 rejected 2.0.0", "lib@1.0.0 rejected 2.0.0"]);
+  await curate("POST", "/entries/a/approve", { version: "2.0.0", along: ["b@2.0.0", "lib@2.0.0"] });
+  expect(await settled()).toEqual(["a@2.0.0", "b@2.0.0", "lib@2.0.0"]);
 });
 
 test("a rename is followed, in the feed and by hosts", async () => {
@@ -154,4 +157,86 @@ test("whoever next has a freed name gets into no collection unasked, and a revie
   expect(await settled()).toEqual([]);
   await curate("POST", "/entries/p/approve", { version: "2.0.0" });
   expect(await settled()).toEqual(["p@2.0.0"]);
+});
+
+const renaming = (others: string[] = []) => ({
+  [MARKETPLACE]: {
+    name: "acme",
+    renames: { lib: "new" },
+    plugins: [
+      { name: "new", source: "./plugins/lib" },
+      ...others.map((name) => ({ name, source: `./plugins/${name}` })),
+    ],
+  },
+});
+
+test("neither a rollback nor a new plugin brings in a release that was never let in", async () => {
+  const plugins = { app: manifestOf("app", needs("^1")), needy: manifestOf("needy", needs("^1.5")), lib: {} };
+  const { release, settled, curate } = await curating(plugins, ["app"]);
+  await release("lib", "1.5.0", { "run.sh": "echo" });
+  expect((await curate("POST", "/entries", { plugins: ["needy"] })).body.code).toBe("version-conflict");
+  await release("app", "1.1.0", {}, needs(">=1"));
+  await settled();
+  await release("lib", "2.0.0", { "run.sh": null });
+  expect(await settled()).toEqual(["app@1.1.0", "lib@2.0.0"]);
+  await curate("POST", "/entries/app/rollback");
+  expect(await settled()).toEqual(["app@1.0.0 rejected 1.1.0", "lib@1.0.0 rejected 2.0.0"]);
+});
+
+test("a rejection outlasts its entry, and what was rolled back from is never chosen or suggested", async () => {
+  const { release, settled, curate, operator, host, url } = await curating(
+    { app: manifestOf("app", needs("^1")), lib: {} },
+    ["app"],
+  );
+  await release("lib", "1.1.0");
+  await settled();
+  await curate("POST", "/entries/lib/rollback");
+  await operator("POST", "/plugins/acme/lib/yank", { version: "1.0.0", reason: "Slow" });
+  await expect(host.install(["team/app"])).rejects.toMatchObject({ code: "version-conflict" });
+  expect(await listedAt(`${url}/feeds/team.git`)).toEqual(["app@1.0.0"]);
+  await release("app", "1.1.0");
+  expect(await settled()).toEqual(["app@1.1.0"]);
+  await release("app", "1.2.0", {}, needs("^1"));
+  expect(await settled()).toEqual(["app@1.1.0 review 1.2.0"]);
+});
+
+test("a rename is no way past a review, and no bar to a rollback", async () => {
+  const { release, publish, settled, curate } = await curating({ app: manifestOf("app", needs("^1")), lib: {} }, [
+    "app",
+  ]);
+  await release("lib", "1.1.0");
+  await settled();
+  await publish({
+    ...renaming(["app"]),
+    ...within("plugins/lib", { ...manifestOf("new", { version: "2.0.0" }), "run.sh": "echo" }),
+    ...within("plugins/app", manifestOf("app", { version: "2.0.0", ...needs("^2") })),
+  });
+  await curate("POST", "/entries", { plugins: ["acme/new"] });
+  expect(await settled()).toEqual(["app@1.0.0 review 2.0.0", "lib@1.1.0 review 2.0.0"]);
+  await curate("POST", "/entries/app/approve", { version: "2.0.0", along: ["new@2.0.0"] });
+  expect(await settled()).toEqual(["app@2.0.0", "new@2.0.0"]);
+  for (const version of ["1.1.0", "1.0.0"]) {
+    await curate("POST", "/entries/new/rollback");
+    expect(await settled()).toEqual(["app@1.0.0 rejected 2.0.0", `new@${version} rejected 2.0.0`]);
+  }
+});
+
+test("a rename does not shake off a policy's block", async () => {
+  const { publish, settled, host } = await curating({ lib: saysOf("lib") }, ["lib"]);
+  await host.install(["team/lib"], { enable: true });
+  vi.stubEnv("PLUGPORT_POLICY", `${folderOf({ "policy.json": { blocked: ["acme/lib"] } })}/policy.json`);
+  await publish(renaming());
+  await settled();
+  await host.update(undefined, { yes: true }).catch(() => {});
+  expect(await heard(host)).toEqual([]);
+});
+
+test("following brings in nothing that the entry's users cannot see", async () => {
+  const { add, release, settled } = await curating({ app: {} }, ["app"]);
+  const { url } = await serveGit(createRepository(marketplaceOf({ secret: {} }, { name: "other" })).path, {
+    login: "ci:pw",
+  });
+  await add(url.replace("//", "//ci:pw@"));
+  await release("app", "1.1.0", {}, { dependencies: ["secret@other"] });
+  expect(await settled()).toEqual(["app@1.0.0 conflict 1.1.0"]);
 });

@@ -1,7 +1,7 @@
-import { and, count, eq, inArray } from "drizzle-orm";
+import { and, count, eq, inArray, isNull } from "drizzle-orm";
 import { users } from "../../../db/account-schema.ts";
 import { collectionEntries, collections, curators } from "../../../db/collection-schema.ts";
-import { releases } from "../../../db/schema.ts";
+import { plugins, releases } from "../../../db/schema.ts";
 import type { Collection, CollectionEntry } from "../../format/collections.ts";
 import { nameKey } from "../../format/identity.ts";
 import type { Marketplace } from "../../format/reports.ts";
@@ -16,7 +16,8 @@ import { lastStepOf } from "./roll-back.ts";
 
 export async function getCollection(context: Context, name: string): Promise<Collection> {
   const { read } = context.registry.db;
-  const { collection, entries } = await readEntries(context, await requireCollection(context, read, name));
+  const curated = await readEntries(context, await requireCollection(context, read, name));
+  const { collection, entries } = curated;
   const others = entries.flatMap(({ history, waitingId }) => [...history.map(([id = 0]) => id), waitingId ?? 0]);
   const usable = await usableReleases(context, [...new Set(others)]);
   const dependants = dependantsIn(entries);
@@ -29,10 +30,11 @@ export async function getCollection(context: Context, name: string): Promise<Col
       version,
       trust: effectiveTrust(entry.grantedTrust, entry.claimedTrust),
       status,
+      delisted: entry.delisted,
       pinned,
       dependency,
       neededBy: (dependants.get(entry) ?? []).filter(({ isVisible }) => isVisible).map((each) => each.name),
-      previous: lastStepOf(entry, usable)[0]?.version ?? null,
+      previous: lastStepOf(curated, entry, usable)[0]?.version ?? null,
       waiting: next && state ? { version: next.version, state, until } : null,
     };
   }
@@ -71,14 +73,14 @@ export async function listCollections(
   );
   const rows = await read.select().from(collections).where(chosen).orderBy(collections.key);
   if (rows.length === 0) return [];
-  const counts = await selectReleases(read, { id: collections.id, plugins: count() })
+  const counts = await selectReleases(read, { id: collections.id, listed: count() })
     .innerJoin(collectionEntries, eq(collectionEntries.releaseId, releases.id))
     .innerJoin(collections, eq(collections.id, collectionEntries.collectionId))
-    .where(and(chosen, isActive, releaseIsVisible))
+    .where(and(chosen, isNull(plugins.delisting), isActive, releaseIsVisible))
     .groupBy(collections.id)
     .prepare()
     .execute(sightOf(context));
-  const pluginCounts = new Map(counts.map(({ id, plugins }) => [id, plugins]));
+  const pluginCounts = new Map(counts.map(({ id, listed }) => [id, listed]));
   return rows.map((row) => ({
     name: row.name,
     collection: true,

@@ -4,17 +4,22 @@ import { byOrigin, type Entry } from "./entries.ts";
 export type Move = { from: Entry | null; to: Entry } | { from: Entry; to: null };
 
 const STEPS_KEPT = 20;
+const COMPANIONS_KEPT = 100;
 
 export function movesBetween(before: Entry[], after: Entry[]): Move[] {
-  const successorOf = byOrigin(after);
-  const pairs = before.map((from): Move => {
-    const to = successorOf(from.origin);
-    return to ? { from, to } : { from, to: null };
-  });
+  const [was, is] = [new Set(before), new Set(after)];
+  const changed = after.filter((entry) => !was.has(entry));
+  const successorOf = byOrigin(changed);
+  const pairs = before
+    .filter((entry) => !is.has(entry))
+    .map((from): Move => {
+      const to = successorOf(from.origin);
+      return to ? { from, to } : { from, to: null };
+    });
   const continued = new Set(pairs.map(({ to }) => to));
   return [
     ...pairs.filter(({ from, to }) => from?.releaseId !== to?.releaseId),
-    ...after.filter((to) => !continued.has(to)).map((to) => ({ from: null, to })),
+    ...changed.filter((to) => !continued.has(to)).map((to) => ({ from: null, to })),
   ];
 }
 
@@ -23,34 +28,15 @@ export function describeMove({ from, to }: Move): EntryMove {
   return { name, origin, from: from?.version ?? null, to: to?.version ?? null };
 }
 
-/** Notes where each entry that moves has come from, so that a rollback can return there. */
+/** Notes where each entry that moves has come from, so that a rollback can return there. A rename alone is no step. */
 export function withHistory(before: Entry[], after: Entry[]): Entry[] {
-  const moves = movesBetween(before, after);
+  const moves = movesBetween(before, after).filter(({ from, to }) => from?.release !== to?.release);
   const left = moves.flatMap(({ from }) => from?.releaseId ?? []);
-  return eachMoved(after, moves, (from, to) => ({
-    history: [[...new Set([from.releaseId, ...left])], ...to.history].slice(0, STEPS_KEPT),
-    rejected: to.rejected,
-  }));
-}
-
-/** What a rollback leaves is rejected, or following would take it again. */
-export function withHistoryUndone(before: Entry[], after: Entry[]): Entry[] {
-  return eachMoved(after, movesBetween(before, after), (from, to) => ({
-    history: to.history.slice(to.history.findIndex(([id]) => id === to.releaseId) + 1),
-    rejected: [...to.rejected, from.release],
-  }));
-}
-
-function eachMoved(
-  entries: Entry[],
-  moves: Move[],
-  change: (from: Entry, to: Entry) => Pick<Entry, "history" | "rejected">,
-): Entry[] {
   const origins = new Map(moves.map(({ from, to }) => [to, from]));
-  return entries.map((entry) => {
+  return after.map((entry) => {
     const from = origins.get(entry);
     if (!from) return entry;
-    const { history, rejected } = change(from, entry);
-    return { ...entry, history, rejected: [...new Set(rejected)].filter((hash) => hash !== entry.release) };
+    const step = [from.releaseId, ...left.filter((id) => id !== from.releaseId).slice(0, COMPANIONS_KEPT)];
+    return { ...entry, history: [step, ...entry.history].slice(0, STEPS_KEPT) };
   });
 }

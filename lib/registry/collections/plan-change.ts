@@ -1,17 +1,15 @@
 // Works out a collection's entries after a change, with the resolver that installs use. It stores nothing.
-import { and, eq, sql } from "drizzle-orm";
-import { collectionReleases } from "../../../db/collection-schema.ts";
-import { prepared } from "../../../db/prepared.ts";
-import { contents, releases } from "../../../db/schema.ts";
 import { attempt } from "../../format/attempt.ts";
+import { dependencyId, describeChain } from "../../format/dependencies.ts";
 import { isPlugportError, PlugportError } from "../../format/errors.ts";
 import { nameKey } from "../../format/identity.ts";
 import { enforceLimit } from "../../format/limits.ts";
 import type { InstallSpec } from "../../format/model.ts";
-import { resolvePlugins } from "../plugins/resolve-plugins.ts";
-import { selectReleases } from "../plugins/select-releases.ts";
+import { inRange } from "../../format/range.ts";
+import { resolvePlugins, type MayTake } from "../plugins/resolve-plugins.ts";
 import type { Context } from "../registry.ts";
-import { findRelease, withoutOrphans, type Curated, type Entry, type EntryRow } from "./entries.ts";
+import { byOrigin, findRelease, withoutOrphans, type Curated, type Entry, type EntryRow } from "./entries.ts";
+import { requireFreeVersion } from "./listed-before.ts";
 import { withDistinctNames } from "./name-clashes.ts";
 
 export interface Request {
@@ -23,82 +21,95 @@ export interface Request {
 }
 
 const NOT_JUDGED = { seenId: null, judgeAt: 0, waitingId: null, waitingState: null, waitingUntil: null };
+const CONFLICT_HINT =
+  "Approve, roll back, unpin or remove the entry that is in the way first. Or add versions that agree, all at once.";
 
-const selectListedBefore = prepared((connection) =>
-  selectReleases(connection, { release: contents.hash })
-    .innerJoin(collectionReleases, eq(collectionReleases.releaseId, releases.id))
-    .where(
-      and(
-        eq(collectionReleases.collectionId, sql.placeholder("collectionId")),
-        eq(collectionReleases.key, sql.placeholder("key")),
-        eq(collectionReleases.version, sql.placeholder("version")),
-      ),
-    ),
-);
-
-/** An entry that does not change stays the same object. */
-export async function planChange(context: Context, curated: Curated, requests: Request[]): Promise<Entry[]> {
+/** An entry that does not change stays the same object. `mayTake` is asked of the releases that nobody requested. */
+export async function planChange(
+  context: Context,
+  curated: Curated,
+  requests: Request[],
+  mayTake?: MayTake,
+): Promise<Entry[]> {
   const draft = new Map(curated.entries.map((entry) => [nameKey(entry.origin), entry]));
-  for (const { origin, replaces } of requests) if (replaces) rename(draft, replaces, origin);
+  for (const { origin, replaces } of requests) rename(draft, replaces, origin);
   const marks = new Map(requests.map((request) => [nameKey(request.origin), request.marks]));
-  const blank = { collectionId: curated.collection.id, pinned: false, dependency: true, rejected: [], history: [] };
+  const blank = { collectionId: curated.collection.id, pinned: false, dependency: true, history: [] };
 
-  for (const spec of await resolve(context, [...draft.values()], requests)) {
-    const id = nameKey(spec.id);
+  for (const spec of await resolve(context, [...draft.values()], requests, mayTake)) {
+    const [id, askedAs] = [nameKey(spec.id), (spec.renamedFrom ?? []).map(nameKey)];
+    for (const former of askedAs) rename(draft, draft.get(former), spec.id);
     const release = await findRelease(context, id, spec.version);
     const earlier = draft.get(id);
-    const formerIds = [...new Set([...(earlier?.formerIds ?? []), ...(spec.renamedFrom ?? []).map(nameKey)])];
-    const judgement = earlier?.releaseId === release.releaseId ? earlier : {};
-    const entry = { ...blank, ...earlier, ...NOT_JUDGED, ...judgement, ...release, ...marks.get(id) };
-    draft.set(id, { ...entry, key: nameKey(release.name), formerIds });
+    const judgement = earlier?.releaseId === release.releaseId ? earlier : NOT_JUDGED;
+    const entry = { ...blank, ...earlier, ...judgement, ...release, ...marks.get(id) };
+    draft.set(id, {
+      ...entry,
+      key: nameKey(release.name),
+      formerIds: [...new Set([...(earlier?.formerIds ?? []), ...askedAs])],
+    });
   }
   const entries = withDistinctNames(curated, withoutOrphans([...draft.values()]));
   enforceLimit("collectionEntries", entries.length, curated.collection.name);
   const known = new Set(curated.entries);
-  for (const entry of entries) if (!known.has(entry)) await requireFreeVersion(context, curated, entry);
+  const changed = new Set(entries.filter((entry) => !known.has(entry)));
+  requireRangesMet(entries, changed);
+  for (const entry of changed) await requireFreeVersion(context, curated, entry);
   return entries;
 }
 
-function rename(draft: Map<string, Entry>, entry: Entry, origin: string): void {
-  const [from, to] = [nameKey(entry.origin), nameKey(origin)];
-  if (from === to) return;
+function rename(draft: Map<string, Entry>, entry: Entry | undefined, origin: string): void {
+  const [from, to] = [nameKey(entry?.origin ?? ""), nameKey(origin)];
+  if (!entry || from === to) return;
   draft.delete(from);
   const kept = draft.get(to) ?? { ...entry, origin };
   const formerIds = [...new Set([...kept.formerIds, ...entry.formerIds, from])].filter((id) => id !== to);
   draft.set(to, { ...kept, formerIds, dependency: kept.dependency && entry.dependency });
 }
 
-async function resolve(context: Context, entries: Entry[], requests: Request[]): Promise<InstallSpec[]> {
-  const held = entries.map((entry) => ({ ...entry, id: entry.origin, renamedFrom: entry.formerIds }));
+async function resolve(
+  context: Context,
+  entries: Entry[],
+  requests: Request[],
+  mayTake?: MayTake,
+): Promise<InstallSpec[]> {
+  const held = entries.map(({ origin, version, pinned, dependencies, dependency, formerIds }) => ({
+    id: origin,
+    version,
+    pinned,
+    // What needs nothing can only matter once another needs it, so the resolver is spared the rest.
+    dependency: dependency || dependencies.length === 0,
+    dependencies,
+    renamedFrom: formerIds,
+  }));
   const wanted = requests.map(({ origin, version }) => `${origin}@${version}`);
-  const resolution = await attempt(() => resolvePlugins(context, wanted, held));
-  if (!isPlugportError(resolution)) {
-    const listed = resolution.specs.find(({ origin }) => origin !== undefined);
-    if (!listed) return resolution.specs;
-    throw new PlugportError(
-      "dependency-missing",
-      `${listed.id} is needed, and is itself an entry of a collection.`,
-      `Ask the publisher to depend on ${listed.origin}.`,
-    );
-  }
-  const { code, message } = resolution;
-  if (entries.some(({ isVisible, origin }) => !isVisible && message.includes(nameKey(origin))))
-    throw new PlugportError(code, "It conflicts with an entry that you cannot see.", "Ask the operator.");
-  if (code !== "version-conflict") throw resolution;
+  const resolution = await attempt(() => resolvePlugins(context, wanted, held, mayTake));
+  if (isPlugportError(resolution)) throw forCurator(entries, resolution);
+  const listed = resolution.specs.find(({ origin }) => origin !== undefined);
+  if (!listed) return resolution.specs;
   throw new PlugportError(
-    code,
-    message,
-    "Unpin or remove the entry that is in the way, or add versions that agree together.",
+    "dependency-missing",
+    `${listed.id} is needed, and is itself an entry of a collection.`,
+    `Ask the publisher to depend on ${listed.origin}.`,
   );
 }
 
-async function requireFreeVersion({ registry }: Context, { collection }: Curated, entry: Entry): Promise<void> {
-  const { collectionId, key, version, name, origin } = entry;
-  const [before] = await selectListedBefore(registry.db.read).execute({ collectionId, key, version });
-  if (!before || before.release === entry.release) return;
-  throw new PlugportError(
-    "version-taken",
-    `${collection.name}/${name}@${version} has named other content than that of ${origin}, and lockfiles may hold it.`,
-    `Add another version of ${origin}, or add it to another collection.`,
-  );
+/** Where two names have become one, the resolver has met each one's ranges apart. */
+function requireRangesMet(entries: Entry[], changed: Set<Entry>): void {
+  const find = byOrigin(entries);
+  for (const { origin, dependencies } of entries) {
+    for (const dependency of dependencies) {
+      const [needed, { range }] = [find(dependencyId(dependency, origin)), dependency];
+      if (!needed || !changed.has(needed) || range === null || inRange(needed.version, range)) continue;
+      const chain = describeChain([nameKey(origin)], nameKey(needed.origin), range);
+      throw forCurator(entries, new PlugportError("version-conflict", `${needed.version} does not meet ${chain}.`, ""));
+    }
+  }
+}
+
+function forCurator(entries: Entry[], error: PlugportError): PlugportError {
+  const { code, message } = error;
+  if (entries.some(({ isVisible, origin }) => !isVisible && message.includes(nameKey(origin))))
+    return new PlugportError(code, "It conflicts with an entry that you cannot see.", "Ask the operator.");
+  return code === "version-conflict" ? new PlugportError(code, message, CONFLICT_HINT) : error;
 }

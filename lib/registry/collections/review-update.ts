@@ -54,13 +54,9 @@ export function rejectUpdate(
 ): Promise<{ moves: EntryMove[] }> {
   return changeEntries(context, marketplace, async (curated) => {
     const { replaces, release, origin } = await requireUpdate(context, curated, name, version);
-    const rejecting = {
-      ...replaces,
-      rejected: [...new Set([...replaces.rejected, release])],
-      waitingState: "rejected" as const,
-    };
+    const rejecting = { ...replaces, waitingState: "rejected" as const };
     const entries = curated.entries.map((entry) => (entry === replaces ? rejecting : entry));
-    return { entries, action: "reject", detail: `${origin}@${version}` };
+    return { entries, rejects: [release], action: "reject", detail: `${origin}@${version}` };
   });
 }
 

@@ -1,5 +1,5 @@
-import { and, eq } from "drizzle-orm";
-import { collectionEntries, collectionReleases } from "../../../db/collection-schema.ts";
+import { and, eq, inArray } from "drizzle-orm";
+import { collectionEntries, collectionReleases, rejections } from "../../../db/collection-schema.ts";
 import type { Connection } from "../../../db/database.ts";
 import type { EntryMove } from "../../format/collections.ts";
 import { truncate } from "../../format/text.ts";
@@ -11,6 +11,8 @@ import { describeMove, movesBetween } from "./moves.ts";
 
 export interface Draft {
   entries: Entry[];
+  /** The hashes of the releases that it rejects. A release that comes in is no longer rejected. */
+  rejects?: string[];
   /** For the audit log, which lists the moves by itself. */
   action: string;
   detail?: string;
@@ -40,10 +42,17 @@ export function saveEntries({ registry, viewer }: Context, curated: Curated, dra
     if (!(await isUnchanged(transaction, curated))) return false;
     await writeEntries(transaction, curated.entries, draft.entries);
     await touch(transaction, collection);
-    const moves = movesBetween(curated.entries, draft.entries)
+    const moves = movesBetween(curated.entries, draft.entries);
+    const [collectionId, arrivals] = [collection.id, moves.flatMap(({ to }) => to?.release ?? [])];
+    await transaction
+      .delete(rejections)
+      .where(and(eq(rejections.collectionId, collectionId), inArray(rejections.release, arrivals)));
+    for (const release of draft.rejects ?? [])
+      await transaction.insert(rejections).values({ collectionId, release }).onConflictDoNothing();
+    const described = moves
       .map(describeMove)
       .map(({ origin, from, to }) => `${origin} ${from ?? "new"} → ${to ?? "gone"}`);
-    const detail = truncate(draft.detail ?? moves.join(", "), 2000);
+    const detail = truncate(draft.detail ?? described.join(", "), 2000);
     await audit(transaction, viewer, `collection.${draft.action}`, collection.name, detail);
     return true;
   });

@@ -22,7 +22,7 @@ export async function flushInstalls(db: Database): Promise<void> {
   waiting.delete(db);
   clearTimeout(batch.timer);
   const day = new Date().toISOString().slice(0, 10);
-  await db.write(async (transaction) => {
+  await db.note(async (transaction) => {
     for (const [pluginId, count] of batch.counts)
       await transaction
         .insert(installs)

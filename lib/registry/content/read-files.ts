@@ -31,7 +31,10 @@ export async function findFile(connection: Connection, digest: string, path: str
   return (await selectFile(connection).execute({ digest, path }))[0];
 }
 
-export async function readFile(connection: Connection, { hash, size }: StoredFile): Promise<Uint8Array> {
+export async function readFile(
+  connection: Connection,
+  { hash, size }: Pick<StoredFile, "hash" | "size">,
+): Promise<Uint8Array> {
   return decompress(await readDeflated(connection, hash), size);
 }
 

@@ -3,9 +3,11 @@ import type { Connection, Database } from "../../../db/database.ts";
 import { placeholders, prepared } from "../../../db/prepared.ts";
 import { blobs, contents, files } from "../../../db/schema.ts";
 import { countRuns } from "../../format/capability-wording.ts";
+import { MANIFEST_FILES } from "../../format/plugin/fields.ts";
 import type { ReadPlugin } from "../../format/plugin/read-folder.ts";
 import type { Plugin } from "../../format/plugin/read-plugin.ts";
 import { READER_REVISION } from "../../format/plugin/revision.ts";
+import { indexFiles } from "../../format/tree/file-index.ts";
 import type { PluginFile } from "../../format/tree/files.ts";
 import { compress } from "./compression.ts";
 import { chargeStorage, type StorageQuota } from "./storage-quota.ts";
@@ -15,7 +17,7 @@ export interface ContentWriter {
   flush(): Promise<void>;
 }
 
-type Content = Plugin & Pick<ReadPlugin, "findings">;
+type Content = Plugin & Pick<ReadPlugin, "findings"> & { manifestBytes: number };
 
 const BATCH_BYTES = 8 * 1024 * 1024;
 const BATCH_PLUGINS = 200;
@@ -33,7 +35,7 @@ const findBlob = prepared((connection) =>
     .from(blobs)
     .where(eq(blobs.hash, sql.placeholder("hash"))),
 );
-const insertBlob = prepared((connection) =>
+export const insertBlob = prepared((connection) =>
   connection.insert(blobs).values(placeholders("hash", "deflated")).onConflictDoNothing(),
 );
 const insertFile = prepared((connection) =>
@@ -111,18 +113,22 @@ export function createContentWriter(db: Database, quota?: StorageQuota): Content
       if (newBlobs.has(hash) || (await findBlob(db.read).execute({ hash })).length > 0) continue;
       newBlobs.set(hash, await compress(bytes));
     }
-    batch.push([{ ...plugin, findings }, newFiles]);
+    const manifestBytes = MANIFEST_FILES.reduce(
+      (sum, path) => sum + (indexFiles(pluginFiles).file(path)?.bytes.length ?? 0),
+      0,
+    );
+    batch.push([{ ...plugin, findings, manifestBytes }, newFiles]);
     if (batchBytes > BATCH_BYTES || batch.length >= BATCH_PLUGINS) await flush();
   }
 
   return { add, flush };
 }
 
-/** Files that are stored already still take a row each. */
+/** Files that are stored already still take a row each. The copies of its manifests that a feed may store are paid for now. */
 function sizeOf(batch: [Content, PluginFile[]][], newBlobs: Map<string, Buffer>): number {
   const rows = batch.map(
-    ([{ entry, capabilities, components, findings }, own]) =>
-      JSON.stringify([entry, capabilities, components, findings]).length + (own.length + 1) * ROW_BYTES,
+    ([{ entry, capabilities, components, findings, manifestBytes }, own]) =>
+      JSON.stringify([entry, capabilities, components, findings]).length + (own.length + 1) * ROW_BYTES + manifestBytes,
   );
   return [...rows, ...Array.from(newBlobs.values(), ({ length }) => length)].reduce((sum, size) => sum + size, 0);
 }

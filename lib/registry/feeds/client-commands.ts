@@ -4,12 +4,15 @@ import { isPlugportError } from "../../format/errors.ts";
 import { addCommand, CLIENT_IDS, installCommand, updateCommands, type Client } from "../../format/feed/clients.ts";
 import type { LeftOut } from "../../format/feed/marketplace-file.ts";
 import { feedName } from "../../format/feed/names.ts";
+import { nameKey } from "../../format/identity.ts";
 import type { Dependency } from "../../format/model.ts";
 import { inRange } from "../../format/range.ts";
 import { shellWord } from "../../format/text.ts";
+import { sightOf } from "../access.ts";
 import { requireCatalog, type Catalog } from "../marketplaces/catalog.ts";
 import type { PluginName } from "../plugins/lookup.ts";
 import type { Context } from "../registry.ts";
+import { untilChanged } from "../until-changed.ts";
 import { listFeed, type FeedPlugin } from "./list-feed.ts";
 
 export interface ClientCommands {
@@ -43,6 +46,7 @@ interface Step {
 }
 
 const MOST_STEPS = 100;
+const keptSummary = untilChanged<FeedSummary>(8 * 1024 * 1024, (summary) => JSON.stringify(summary).length);
 
 /** `base` is the registry's address. */
 export async function commandsForPlugin(
@@ -60,8 +64,7 @@ export async function commandsForPlugin(
   for (const step of steps) {
     for (const dependency of step.plugin.dependencies) {
       const needed = await stepFor(context, step, dependency);
-      if (typeof needed === "string")
-        return blocked(`${step.plugin.name} needs ${needed} A collection brings the releases that fit together.`);
+      if (typeof needed === "string") return blocked(`${step.plugin.name} needs ${needed}`);
       if (!steps.some((each) => idOf(each) === idOf(needed))) steps.push(needed);
       if (steps.length > MOST_STEPS) return blocked(`It needs more than ${MOST_STEPS} other plugins.`);
     }
@@ -69,7 +72,12 @@ export async function commandsForPlugin(
   return commandsOf(steps, base);
 }
 
-export async function describeFeed(context: Context, marketplace: string, base: string): Promise<FeedSummary> {
+export function describeFeed(context: Context, marketplace: string, base: string): Promise<FeedSummary> {
+  const key = `${sightOf(context).sight} ${base} ${nameKey(marketplace)}`;
+  return keptSummary(context.registry.db, key, () => summarize(context, marketplace, base));
+}
+
+async function summarize(context: Context, marketplace: string, base: string): Promise<FeedSummary> {
   const catalog = await requireCatalog(context, marketplace);
   const { plugins, leftOut } = await listFeed(context, catalog);
   const steps = plugins.map((plugin) => ({ catalog, plugin }));
@@ -93,11 +101,15 @@ async function stepFor(
 ): Promise<Step | string> {
   const catalog = marketplace === null ? dependant.catalog : await attempt(() => requireCatalog(context, marketplace));
   if (isPlugportError(catalog)) return `${marketplace}/${name}, whose marketplace is not here.`;
-  const [plugin] = (await listFeed(context, catalog, name)).plugins;
+  const {
+    plugins: [plugin],
+    leftOut: [missing],
+  } = await listFeed(context, catalog, name);
+  if (missing) return `${name}, which the feed leaves out. ${missing.reason}`;
   // Claude Code follows neither a rename nor another letter case here.
   if (plugin?.name !== name) return `${name}, which the feed of ${catalog.name} does not hold under that name.`;
   if (range !== null && !inRange(plugin.version, range))
-    return `${name}@${range}, and the feed holds ${plugin.version}.`;
+    return `${name}@${range}, and the feed holds ${plugin.version}. A collection brings releases that fit together.`;
   return { catalog, plugin };
 }
 

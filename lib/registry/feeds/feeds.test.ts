@@ -1,7 +1,8 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
+import { users } from "../../../db/account-schema.ts";
 import { contents, installs } from "../../../db/schema.ts";
-import { userOf } from "../../testing/accounts.ts";
+import { publishing, userOf } from "../../testing/accounts.ts";
 import { clone, feedAt, listedAt, withToken } from "../../testing/feeds.ts";
 import { installing, manifestOf } from "../../testing/host.ts";
 import { serveGit } from "../../testing/loopback.ts";
@@ -54,6 +55,18 @@ test("a change that kept its version gets a new one in the manifest and the tag,
   expect((await clone(before.source.url)).read("a")).toBe("one");
   await registry.publish({ "plugins/p/a": "one" });
   expect((await feedAt(feedOf(registry))).plugins).toEqual([before]);
+});
+
+test("a full quota does not close a feed, and another process's change shows at once", async () => {
+  const registry = await publishing({ p: manifestOf("p", { description: "Long ".repeat(10_000) }), q: {} });
+  await registry.idle();
+  await registry.registry.db.write(
+    async (transaction) => await transaction.update(users).set({ storedBytes: 2 ** 40 }),
+  );
+  expect(await listedAt(feedOf(registry))).toEqual(["p@1.0.0", "q@1.0.0"]);
+  const second = await startRegistry({ data: registry.data, working: false });
+  await second.operator("POST", "/plugins/acme/q/revoke", { version: "1.0.0", reason: "Bad" });
+  expect(await listedAt(feedOf(registry))).toEqual(["p@1.0.0"]);
 });
 
 test("clones that come at once all get the same feed", async () => {

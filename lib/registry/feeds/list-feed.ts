@@ -1,19 +1,20 @@
 // What a feed lists for one viewer. It reads no file, so pages can ask too.
-import { and, eq, inArray, type SQL } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/sqlite-core";
 import { collectionEntries } from "../../../db/collection-schema.ts";
 import { contents, marketplaces, plugins, releases } from "../../../db/schema.ts";
 import { inCollection } from "../../format/dependencies.ts";
 import { servedDependencies, whyLeftOut, type LeftOut } from "../../format/feed/marketplace-file.ts";
-import { groupBy } from "../../format/group-by.ts";
 import { nameKey, nameOf } from "../../format/identity.ts";
 import type { Dependency, Format, HostSupport, Listing, ReleaseStatus } from "../../format/model.ts";
 import { because } from "../../format/withdrawn.ts";
 import { releaseIsPublic, releaseIsVisible, sightOf } from "../access.ts";
 import type { Catalog } from "../marketplaces/catalog.ts";
-import { NEWEST_FIRST, selectReleases } from "../plugins/select-releases.ts";
+import { listReleases } from "../plugins/get-spec.ts";
+import { lookup } from "../plugins/lookup.ts";
+import { selectReleases } from "../plugins/select-releases.ts";
 import type { Context } from "../registry.ts";
-import { isActive, releaseStatus, withdrawalReason } from "../withdrawal/status.ts";
+import { lastGoodOf, releaseStatus, withdrawalReason } from "../withdrawal/status.ts";
 
 export interface FeedPlugin {
   name: string;
@@ -46,30 +47,24 @@ const FIELDS = {
   isPublic: releaseIsPublic,
 };
 
+const selectVersion = lookup((connection, { isServed }) =>
+  selectReleases(connection, FIELDS).where(and(isServed, eq(releases.version, sql.placeholder("version")))),
+);
+
 /** With `only`, just that plugin. */
 export async function listFeed(
   context: Context,
   catalog: Catalog,
   only?: string,
 ): Promise<{ plugins: FeedPlugin[]; leftOut: LeftOut[] }> {
-  const select = async (...conditions: (SQL | undefined)[]): Promise<FeedPlugin[]> =>
-    await selectReleases(context.registry.db.read, FIELDS)
-      .where(and(releaseIsVisible, only === undefined ? undefined : eq(plugins.key, nameKey(only)), ...conditions))
-      .orderBy(plugins.key, ...NEWEST_FIRST)
-      .prepare()
-      .execute(sightOf(context));
-  const listed = await select(catalog.lists);
-  // Claude Code stops loading what its feed drops. That is the aim of a revocation, and more than a yank means.
-  const needsEarlier = !catalog.collection && listed.some(({ status }) => status === "yanked");
-  const yanked = selectReleases(context.registry.db.read, { id: plugins.id }).where(
-    and(catalog.lists, eq(releases.status, "yanked")),
-  );
-  const good = needsEarlier ? await select(inArray(plugins.id, yanked), isActive, eq(releases.historical, false)) : [];
-  const earlier = groupBy(good, ({ name }) => name);
-
+  const listed = await selectReleases(context.registry.db.read, FIELDS)
+    .where(and(catalog.lists, releaseIsVisible, only === undefined ? undefined : eq(plugins.key, nameKey(only))))
+    .orderBy(plugins.key)
+    .prepare()
+    .execute(sightOf(context));
   const feed: { plugins: FeedPlugin[]; leftOut: LeftOut[] } = { plugins: [], leftOut: [] };
   for (const current of listed) {
-    const plugin = (current.status === "yanked" && earlier.get(current.name)?.[0]) || current;
+    const plugin = (current.status === "yanked" && (await lastGood(context, catalog, current.name))) || current;
     const { name, version, status, dependencies } = plugin;
     const reason =
       status === "active" ? whyLeftOut(plugin) : `Its release ${version} is ${status}${because(plugin.reason)}`;
@@ -100,4 +95,13 @@ export async function listRenames({ registry }: Context, { id, collection }: Cat
   const steps = new Map(rows.map(({ former, name }) => [former, name]));
   const endOf = (name: string): string => (steps.has(name) ? endOf(steps.get(name) ?? "") : name);
   return rows.map(({ former, name }) => [former, endOf(name)]);
+}
+
+/** Claude Code stops loading what its feed drops. That is the aim of a revocation, and more than a yank means. */
+async function lastGood(context: Context, catalog: Catalog, name: string): Promise<FeedPlugin | undefined> {
+  const plugin = { marketplace: catalog.name, name };
+  const onceListed = (await listReleases(context, plugin)).filter(
+    ({ historical }) => catalog.collection ?? !historical,
+  );
+  return (await selectVersion(context, plugin, { version: lastGoodOf(onceListed) ?? null }))[0];
 }

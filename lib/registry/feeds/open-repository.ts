@@ -4,38 +4,34 @@ import { marketplaces, releases } from "../../../db/schema.ts";
 import { errorCode, PlugportError } from "../../format/errors.ts";
 import { marketplaceFileOf, servedDependencies } from "../../format/feed/marketplace-file.ts";
 import { feedName, releaseTag } from "../../format/feed/names.ts";
-import { commitOf, gitObject } from "../../format/git/objects.ts";
+import { commitOf, gitObject, type Commit } from "../../format/git/objects.ts";
 import type { Repository } from "../../format/git/upload-pack.ts";
-import { splitId } from "../../format/identity.ts";
+import { nameKey, splitId } from "../../format/identity.ts";
 import { CLAUDE_MARKETPLACE } from "../../format/marketplace/locations.ts";
 import { withdrawn } from "../../format/withdrawn.ts";
+import { sightOf } from "../access.ts";
 import { countInstall } from "../content/count-installs.ts";
 import { findHolders } from "../content/get-archive.ts";
 import { requireCatalog } from "../marketplaces/catalog.ts";
 import { getSpec } from "../plugins/get-spec.ts";
 import type { PluginName } from "../plugins/lookup.ts";
 import type { Context } from "../registry.ts";
+import { untilChanged } from "../until-changed.ts";
 import { listFeed, listRenames } from "./list-feed.ts";
 import { objectsOf, withCommits } from "./release-commits.ts";
 
 export const TOKEN_HINT = "Give git a token from the page /account as the password, with any user name.";
 
-/** `urlOf` gives a path on this registry as the client reaches it. */
-export async function openFeed(context: Context, name: string, urlOf: (path: string) => string): Promise<Repository> {
-  const catalog = await orChallenge(context, requireCatalog(context, name));
-  const { plugins } = await listFeed(context, catalog);
-  const base = urlOf(`/feeds/${catalog.name}`);
-  const entries = (await withCommits(context.registry, catalog, plugins)).map((plugin) => ({
-    ...plugin,
-    source: { source: "url" as const, url: `${base}/${plugin.name}/${plugin.version}.git`, sha: plugin.commit },
-    identity: { id: `${plugin.marketplace}/${plugin.name}`, release: plugin.release, digest: plugin.digest },
-  }));
-  const renames = await listRenames(context, catalog);
-  const blob = gitObject(
-    "blob",
-    Buffer.from(marketplaceFileOf({ ...catalog, name: feedName(catalog.name), entries, renames })),
+const CACHE_BYTES = 64 * 1024 * 1024;
+const keptFeed = untilChanged<Commit>(CACHE_BYTES, ({ objects }) => objects.reduce((sum, { size }) => sum + size, 0));
+
+/** `registryUrl` is the address at which the client reaches this registry. */
+export async function openFeed(context: Context, name: string, registryUrl: string): Promise<Repository> {
+  const key = `${sightOf(context).sight} ${registryUrl} ${nameKey(name)}`;
+  const { id, objects } = await orChallenge(
+    context,
+    keptFeed(context.registry.db, key, () => buildFeed(context, name, registryUrl)),
   );
-  const { id, objects } = commitOf([{ path: CLAUDE_MARKETPLACE, executable: false, blob }], catalog.name);
   return { commit: id, tag: null, objects: () => Promise.resolve(objects) };
 }
 
@@ -59,6 +55,23 @@ export async function openRelease(context: Context, plugin: PluginName, version:
       return objectsOf(registry.db.read, catalog, release);
     },
   };
+}
+
+async function buildFeed(context: Context, name: string, registryUrl: string): Promise<Commit> {
+  const catalog = await requireCatalog(context, name);
+  const { plugins } = await listFeed(context, catalog);
+  const base = `${registryUrl}/feeds/${catalog.name}`;
+  const entries = (await withCommits(context.registry, catalog, plugins)).map((plugin) => ({
+    ...plugin,
+    source: { source: "url" as const, url: `${base}/${plugin.name}/${plugin.version}.git`, sha: plugin.commit },
+    identity: { id: `${plugin.marketplace}/${plugin.name}`, release: plugin.release, digest: plugin.digest },
+  }));
+  const renames = await listRenames(context, catalog);
+  const blob = gitObject(
+    "blob",
+    Buffer.from(marketplaceFileOf({ ...catalog, name: feedName(catalog.name), entries, renames })),
+  );
+  return commitOf([{ path: CLAUDE_MARKETPLACE, executable: false, blob }], catalog.name);
 }
 
 /**

@@ -83,10 +83,14 @@ test("a large release is streamed whole, and no git process runs for it", async 
   expect((await answer.arrayBuffer()).byteLength).toBeGreaterThan(big.length);
 });
 
-test("no attribute makes a checkout differ from what was read", async () => {
-  const { source } = await served({ ".gitattributes": "* ident filter=x", "a.sh": "$Id$" });
-  expect((await clone(source.url, "-c", "filter.x.smudge=echo other")).read("a.sh")).toBe("$Id$");
-});
+test.each(["* ident", "* filter=x", '"*.sh"ident', "*.sh ident\n\0", "[attr]x working-tree-encoding=UTF-16LE\n*.sh x"])(
+  "the attributes %j do not make a checkout differ from what was read",
+  async (attributes) => {
+    const { source } = await served({ ".gitattributes": attributes, "a.sh": "$Id$", "b/.gitattributes": "* text" });
+    const { read } = await clone(source.url, "-c", "filter.x.smudge=echo other");
+    expect([read("a.sh"), read("b/.gitattributes")]).toEqual(["$Id$", "* text"]);
+  },
+);
 
 test("what is not a fetch is refused in words that git shows", async () => {
   const { url, feed, source } = await served();

@@ -6,14 +6,16 @@ import type { Connection } from "../../../db/database.ts";
 import { feedCommits, gitBlobs } from "../../../db/feed-schema.ts";
 import { placeholders, prepared } from "../../../db/prepared.ts";
 import { contents, files } from "../../../db/schema.ts";
+import { sha256 } from "../../format/digest.ts";
 import { changesFor, withChanges, type FileChanges } from "../../format/feed/served-files.ts";
 import { commitOf, gitObject, type Commit, type GitFile, type GitObject } from "../../format/git/objects.ts";
 import { adler32, zlibStream } from "../../format/git/pack.ts";
 import type { Dependency } from "../../format/model.ts";
-import { compareText } from "../../format/text.ts";
+import { compareText, decodeText } from "../../format/text.ts";
 import type { PluginFiles } from "../../format/tree/files.ts";
-import { readAllFiles, readDeflated } from "../content/read-files.ts";
-import { chargeStorage } from "../content/storage-quota.ts";
+import { compress } from "../content/compression.ts";
+import { readAllFiles, readDeflated, readFile } from "../content/read-files.ts";
+import { insertBlob } from "../content/store-content.ts";
 import type { Catalog } from "../marketplaces/catalog.ts";
 import type { Registry } from "../registry.ts";
 
@@ -27,8 +29,6 @@ export interface Release {
 }
 
 const BATCH = 200;
-/** Of a release's generated files. A full quota must not close an ordinary feed. */
-const FREE_BYTES = 8 * 1024;
 /** So that only one release's files are in memory, and a large feed takes turns with the others. */
 const oneAtATime = pLimit(1);
 
@@ -58,7 +58,7 @@ const selectGitFiles = prepared((connection) =>
     .innerJoin(gitBlobs, eq(gitBlobs.hash, files.hash))
     .where(eq(files.digest, sql.placeholder("digest"))),
 );
-const insertBlob = prepared((connection) =>
+const insertGitBlob = prepared((connection) =>
   connection
     .insert(gitBlobs)
     .values(placeholders("hash", "id", "adler"))
@@ -67,7 +67,7 @@ const insertBlob = prepared((connection) =>
 const insertCommit = prepared((connection) =>
   connection
     .insert(feedCommits)
-    .values(placeholders("release", "commit", "changes"))
+    .values(placeholders("release", "commit", "changesHash", "changesSize"))
     .onConflictDoNothing(),
 );
 
@@ -96,6 +96,10 @@ export async function withCommits<Each extends Release>(
 /** The objects of a release that has its commit. */
 export async function objectsOf(connection: Connection, catalog: Catalog, release: Release): Promise<GitObject[]> {
   const [stored] = await selectChanges(connection).execute({ release: keyOf(catalog, release) });
+  if (!stored) throw new Error(`${keyOf(catalog, release)} has no commit`);
+  const changes: FileChanges = JSON.parse(
+    decodeText(await readFile(connection, { hash: stored.changesHash, size: stored.changesSize })),
+  );
   const own = (await selectGitFiles(connection).execute({ digest: release.digest })).map(
     ({ path, executable, size, hash, id, adler }): GitFile => ({
       path,
@@ -103,16 +107,16 @@ export async function objectsOf(connection: Connection, catalog: Catalog, releas
       blob: { type: "blob", id, size, deflated: async () => zlibStream(await readDeflated(connection, hash), adler) },
     }),
   );
-  const { id, objects } = commitFor(release, own, stored?.changes ?? []);
-  if (id !== stored?.commit) throw new Error(`The files of ${keyOf(catalog, release)} no longer make its commit`);
+  const { id, objects } = commitFor(release, own, changes);
+  if (id !== stored.commit) throw new Error(`The files of ${keyOf(catalog, release)} no longer make its commit`);
   return objects;
 }
 
-async function storeCommits({ db, quotas }: Registry, catalog: Catalog, releases: Release[]): Promise<void> {
+async function storeCommits({ db }: Registry, catalog: Catalog, releases: Release[]): Promise<void> {
   const blobs = new Map<string, typeof gitBlobs.$inferInsert>();
   const commits: (typeof feedCommits.$inferInsert)[] = [];
   let last: { digest: string; files: PluginFiles; gitFiles: GitFile[] } | undefined;
-  let charge = 0;
+  const generated = new Map<string, Buffer>();
   for (const release of releases) {
     if (await storedCommit(db.read, catalog, release)) continue;
     const { digest } = release;
@@ -127,14 +131,16 @@ async function storeCommits({ db, quotas }: Registry, catalog: Catalog, releases
     }
     const [content] = await selectEntry(db.read).execute({ release: release.release });
     const changes = changesFor({ ...release, entry: content?.entry ?? {} }, last.files);
-    commits.push({ release: keyOf(catalog, release), commit: commitFor(release, last.gitFiles, changes).id, changes });
-    charge += Math.max(0, JSON.stringify(changes).length - FREE_BYTES);
+    const json = Buffer.from(JSON.stringify(changes));
+    const [commit, changesHash] = [commitFor(release, last.gitFiles, changes).id, sha256(json)];
+    commits.push({ release: keyOf(catalog, release), commit, changesHash, changesSize: json.length });
+    generated.set(changesHash, await compress(json));
     await yieldToRequests();
   }
   if (commits.length === 0) return;
-  await db.write(async (transaction) => {
-    if (charge > 0) await chargeStorage(transaction, { payer: catalog.payerId, limit: quotas.bytes }, charge);
-    for (const blob of blobs.values()) await insertBlob(transaction).execute(blob);
+  await db.note(async (transaction) => {
+    for (const [hash, deflated] of generated) await insertBlob(transaction).execute({ hash, deflated });
+    for (const blob of blobs.values()) await insertGitBlob(transaction).execute(blob);
     for (const commit of commits) await insertCommit(transaction).execute(commit);
   });
 }

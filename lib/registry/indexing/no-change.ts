@@ -27,7 +27,7 @@ export async function recordNoChange(
   isPoll: boolean,
   run: Run,
 ): Promise<void> {
-  await db.write(async (transaction) => {
+  await db.note(async (transaction) => {
     const row = await requireSameRow(transaction, known);
     const isRow = eq(marketplaces.id, row.id);
     if (isPoll) {

@@ -20,7 +20,7 @@ export class LeaseLost extends Error {}
 export async function claimJob(db: Database, wants?: SQL): Promise<ClaimedJob | undefined> {
   // An idle worker looks often, and should not take the write lock to find nothing.
   if (!(await nextJob(db.read, wants))) return undefined;
-  return db.write(async (transaction) => {
+  return db.note(async (transaction) => {
     const job = await nextJob(transaction, wants);
     if (!job) return undefined;
     const counts = { claims: job.claims + 1, deaths: job.deaths + Number(job.status === "running") };

@@ -30,7 +30,7 @@ export async function queuePolls({ db, pollSeconds }: Registry): Promise<void> {
     return now - attempted >= Math.min(attempted - succeeded, MOST_INTERVALS * interval);
   });
   if (due.length === 0) return;
-  await db.write(async (transaction) => {
+  await db.note(async (transaction) => {
     await forgetOldJobs(transaction);
     for (const row of due) await insertJob(transaction, { kind: "poll", name: row.name }, row.source);
   });

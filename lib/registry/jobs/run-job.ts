@@ -30,7 +30,7 @@ export async function runJob(registry: Registry, job: ClaimedJob, stopping: Abor
   const heartbeat = setInterval(() => {
     if (written.progress === progress && Date.now() - written.at < LEASE_MS / 5) return;
     written = { progress, at: Date.now() };
-    db.write((transaction) => updateJob(transaction, job, { progress, until: Date.now() + LEASE_MS })).catch(
+    db.note((transaction) => updateJob(transaction, job, { progress, until: Date.now() + LEASE_MS })).catch(
       (error: unknown) => lease.abort(error),
     );
   }, BEAT_MS);
@@ -57,7 +57,7 @@ export async function runJob(registry: Registry, job: ClaimedJob, stopping: Abor
     const until = error instanceof Postponed && job.request.kind === "discover" ? error.until : 0;
     const settled =
       stopping.aborted || until > 0
-        ? db.write((transaction) => updateJob(transaction, job, { status: "queued", progress: null, until }))
+        ? db.note((transaction) => updateJob(transaction, job, { status: "queued", progress: null, until }))
         : recordFailure(registry, job, error);
     await settled.catch((cause: unknown) => {
       if (!(cause instanceof LeaseLost)) throw cause;
@@ -86,7 +86,7 @@ async function recordFailure({ db }: Registry, job: ClaimedJob, cause: unknown):
         message: "Indexing failed.",
         hint: "See the server's log, then try again.",
       };
-  await db.write(async (transaction) => {
+  await db.note(async (transaction) => {
     const { request } = job;
     // A failure is kept for days, and a login must not be.
     const kept = request.kind === "add" &&

@@ -7,7 +7,7 @@ import { isCurrent } from "../plugins/select-releases.ts";
 import type { Context } from "../registry.ts";
 import { requireVisibleRow, type MarketplaceRow } from "./marketplace-row.ts";
 
-export interface Catalog extends Pick<MarketplaceRow, "id" | "name" | "description" | "owner" | "payerId"> {
+export interface Catalog extends Pick<MarketplaceRow, "id" | "name" | "description" | "owner"> {
   collection: CollectionRow | null;
   /** Even its name takes a sign-in to see. */
   isHidden: boolean;

@@ -75,7 +75,7 @@ export async function getPlugin(context: Context, named: PluginName, asked: stri
     // It belongs to the current release, which this viewer may not be allowed to see.
     upstream: current && !spec.origin ? upstream : null,
     ...content,
-    ...(spec.origin && { delisted: null, delistedAt: null }),
+    ...(spec.origin && { delistedAt: null }),
     releases: all,
   };
 }

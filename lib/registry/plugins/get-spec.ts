@@ -8,7 +8,7 @@ import { quote } from "../../format/text.ts";
 import { effectiveTrust } from "../../format/trust.ts";
 import { because, withdrawn } from "../../format/withdrawn.ts";
 import type { Context } from "../registry.ts";
-import { deprecationReason, lastGoodOf, releaseStatus, withdrawalReason } from "../withdrawal/status.ts";
+import { deprecationReason, isGood, lastGoodOf, releaseStatus, withdrawalReason } from "../withdrawal/status.ts";
 import { lookup, type PluginName } from "./lookup.ts";
 import { renamedTo } from "./renames.ts";
 import { NEWEST_FIRST, selectReleases } from "./select-releases.ts";
@@ -23,6 +23,8 @@ export interface ReleaseSummary {
   /** Why it is yanked or revoked. */
   reason: string | null;
   current: boolean;
+  /** In a collection, its curators have rolled back from it. */
+  rejected: boolean;
   /** Found in its repository's history, and dated by its commit. */
   historical: boolean;
   createdAt: string;
@@ -59,9 +61,10 @@ const selectVersion = lookup((connection, { isServed, collection }) =>
     and(isServed, eq(releases.version, sql.placeholder("version"))),
   ),
 );
-const selectAll = lookup((connection, { isServed, isCurrent }) =>
+const selectAll = lookup((connection, { isServed, isCurrent, isRejected }) =>
   selectReleases(connection, {
     ...IDENTITY,
+    rejected: sql`${isRejected}`.mapWith(Boolean),
     commit: releases.commit,
     current: sql`${isCurrent}`.mapWith(Boolean),
     historical: releases.historical,
@@ -70,8 +73,8 @@ const selectAll = lookup((connection, { isServed, isCurrent }) =>
     .where(isServed)
     .orderBy(...NEWEST_FIRST),
 );
-const selectDelisting = lookup((connection, { isServed, collection }) =>
-  selectReleases(connection, { delisting: plugins.delisting, collection }).where(isServed).limit(1),
+const selectDelisting = lookup((connection, { isServed }) =>
+  selectReleases(connection, { delisting: plugins.delisting }).where(isServed).limit(1),
 );
 
 /** One release by its exact version, or the current one unless that is withdrawn. */
@@ -115,16 +118,15 @@ export function pluginNotFound(id: string): PlugportError {
 
 async function noSuchRelease(context: Context, plugin: PluginName, version: string | null): Promise<PlugportError> {
   const id = `${plugin.marketplace}/${plugin.name}`;
-  const good = (await listReleases(context, plugin)).filter(({ status }) => status === "active").slice(0, 5);
+  const good = (await listReleases(context, plugin)).filter(isGood).slice(0, 5);
   const newest = good.map((release) => release.version).join(", ");
   const hint = newest
     ? `Ask for one of its releases by version. The newest: ${newest}.`
     : "All of its releases are withdrawn.";
   if (version !== null) return new PlugportError("version-not-found", `${id} has no version ${version}.`, hint);
-  const [{ delisting, collection } = {}] = await selectDelisting(context, plugin);
-  const message =
-    delisting && !collection
-      ? `${id} is delisted${because(delisting.reason)}`
-      : `${id} is no longer listed by its marketplace.`;
+  const [{ delisting } = {}] = await selectDelisting(context, plugin);
+  const message = delisting
+    ? `${id} is delisted${because(delisting.reason)}`
+    : `${id} is no longer listed by its marketplace.`;
   return new PlugportError("plugin-delisted", message, hint);
 }

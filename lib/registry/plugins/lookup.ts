@@ -1,10 +1,10 @@
 // `marketplace/name` is a marketplace's own plugin or a collection's entry. Either way it leads to the same releases,
 // so trust, visibility and status are never copied.
 import { and, eq, sql, type SQL } from "drizzle-orm";
-import { collectionEntries, collectionReleases, collections } from "../../../db/collection-schema.ts";
+import { collectionEntries, collectionReleases, collections, rejections } from "../../../db/collection-schema.ts";
 import type { Connection } from "../../../db/database.ts";
 import { prepared } from "../../../db/prepared.ts";
-import { marketplaces, plugins, releases } from "../../../db/schema.ts";
+import { contents, marketplaces, plugins, releases } from "../../../db/schema.ts";
 import { nameKey } from "../../format/identity.ts";
 import { releaseIsVisible, sightOf } from "../access.ts";
 import type { Context } from "../registry.ts";
@@ -22,6 +22,7 @@ export interface Naming {
   /** It is served to the viewer under the name. */
   isServed: SQL;
   isCurrent: SQL;
+  isRejected: SQL;
   /** Null for a marketplace's own plugin. */
   collection: SQL<string | null>;
 }
@@ -33,6 +34,7 @@ const OWN: Naming = {
   hasName: ownName,
   isServed: sql`(${ownName} and ${releaseIsVisible})`,
   isCurrent,
+  isRejected: sql`false`,
   collection: sql`null`,
 };
 
@@ -42,7 +44,8 @@ const isAmong = (table: typeof collectionEntries | typeof collectionReleases): S
 const COLLECTED: Naming = {
   hasName: isAmong(collectionReleases),
   isServed: sql`(${isAmong(collectionReleases)} and not (select ${collections.removed} ${named}) and ${releaseIsVisible})`,
-  isCurrent: isAmong(collectionEntries),
+  isCurrent: sql`(${isAmong(collectionEntries)} and ${plugins.delisting} is null)`,
+  isRejected: sql`${contents.hash} in (select ${rejections.release} from ${rejections} where ${rejections.collectionId} = (select ${collections.id} ${named}))`,
   collection: sql`(select ${collections.name} ${named})`,
 };
 

@@ -7,11 +7,14 @@ import type { HeldPlugin, InstallSpec, Resolution } from "../../format/model.ts"
 import { compareVersions } from "../../format/range.ts";
 import { withdrawn } from "../../format/withdrawn.ts";
 import type { Context } from "../registry.ts";
-import { lastGoodOf } from "../withdrawal/status.ts";
+import { isGood, lastGoodOf } from "../withdrawal/status.ts";
 import { onlyPluginNamed } from "./find-by-name.ts";
 import { getSpec, listReleases } from "./get-spec.ts";
 import { followRenames } from "./renames.ts";
 import { describeWant, solveVersions, type Catalog, type Want } from "./solve-versions.ts";
+
+/** Whether a release that was not asked for by version may be chosen. */
+export type MayTake = (spec: InstallSpec) => Promise<boolean>;
 
 type Release = InstallSpec | HeldPlugin;
 
@@ -22,7 +25,12 @@ const NO_CURRENT = new Set(["plugin-delisted", "release-yanked", "release-revoke
  * Exact releases for the requests and all that they depend on, with each dependency before its dependants.
  * What the project holds stays as it is, and gets no spec, unless it is asked for or a range leaves it out.
  */
-export async function resolvePlugins(context: Context, requests: string[], held: HeldPlugin[]): Promise<Resolution> {
+export async function resolvePlugins(
+  context: Context,
+  requests: string[],
+  held: HeldPlugin[],
+  mayTake: MayTake = () => Promise.resolve(true),
+): Promise<Resolution> {
   const holdings = new Map(held.map((plugin) => [nameKey(plugin.id), plugin]));
   /** Today's id for each that was met. What a project holds keeps its name until it is asked for. */
   const todays = new Map<string, string>();
@@ -88,16 +96,14 @@ export async function resolvePlugins(context: Context, requests: string[], held:
       // A project that has it pinned can still change its other plugins.
       if (holding?.version === best.version && !isExact.has(id)) return yield holding;
       throw withdrawn({ ...best, lastGood: lastGoodOf(await listReleases(context, splitId(id))) });
-    } else if (fits(best.version)) yield best;
+    } else if (fits(best.version) && (exact !== null || (await mayTake(best)))) yield best;
     if (exact !== null) return;
 
-    const others = (await listReleases(context, splitId(id))).filter(
-      ({ status, current }) => status === "active" && !current,
-    );
+    const others = (await listReleases(context, splitId(id))).filter((release) => isGood(release) && !release.current);
     // The sort is stable, so the newest content stays first among equal versions.
     for (const { version } of others.toSorted((a, b) => compareVersions(b.version, a.version))) {
       const spec = fits(version) && (await specOf(id, version));
-      if (spec && !isPlugportError(spec)) yield spec;
+      if (spec && !isPlugportError(spec) && (await mayTake(spec))) yield spec;
     }
   }
 

@@ -1,6 +1,6 @@
 import { and, count, desc, eq, sql, type SQL } from "drizzle-orm";
 import { contents, marketplaces, plugins, releases } from "../../../db/schema.ts";
-import { matchesText, searchIndex, searchRank } from "../../../db/search-index.ts";
+import { containsWords, matchesText, searchIndex, searchRank } from "../../../db/search-index.ts";
 import { nameKey } from "../../format/identity.ts";
 import { TRUST_LEVELS, type Trust } from "../../format/model.ts";
 import type { Facet, SearchResult } from "../../format/reports.ts";
@@ -26,6 +26,8 @@ const trust = sql<Trust>`case ${sql.join(
   sql` `,
 )} end`;
 const category = sql<string | null>`${releases.listing} ->> 'category'`;
+/** The index holds current releases, and a collection's may be others. */
+const ownText = sql`concat_ws(' ', ${marketplaces.name}, ${plugins.name}, ${releases.listing} ->> 'description', ${releases.listing} ->> 'keywords')`;
 
 export async function searchPlugins(context: Context, query: SearchQuery): Promise<Omit<SearchResult, "next">> {
   const { registry } = context;
@@ -39,7 +41,7 @@ export async function searchPlugins(context: Context, query: SearchQuery): Promi
     collection ? isListedIn(collection) : isCurrent,
     isActive,
     releaseIsVisible,
-    q ? matchesText(q) : undefined,
+    q ? (collection ? containsWords(ownText, q) : matchesText(q)) : undefined,
   );
   const hit = eq(searchIndex.pluginId, plugins.id);
 
@@ -55,7 +57,7 @@ export async function searchPlugins(context: Context, query: SearchQuery): Promi
     source: releases.source,
     home: marketplaces.source,
   });
-  if (q) for (const each of [groupsQuery, pageQuery]) each.innerJoin(searchIndex, hit);
+  if (q && !collection) for (const each of [groupsQuery, pageQuery]) each.innerJoin(searchIndex, hit);
 
   const trustRanks = [sql`${trust} = 'official'`, sql`${trust} = 'verified'`];
   const byTrust = trustRanks.map((rank) => desc(rank));
@@ -63,7 +65,7 @@ export async function searchPlugins(context: Context, query: SearchQuery): Promi
   // Among plugins of the very name asked for, a copy must not outrank the more trusted listing by its wording.
   const exactFirst = [desc(isExact), ...trustRanks.map((rank) => desc(sql`(${isExact} and ${rank})`))];
   const orders = {
-    relevance: q ? [...exactFirst, searchRank, ...byTrust] : byTrust,
+    relevance: q ? [...exactFirst, ...(collection ? [] : [searchRank]), ...byTrust] : byTrust,
     recent: [desc(releases.createdAt)],
     name: [],
   };

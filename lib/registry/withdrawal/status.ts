@@ -20,6 +20,17 @@ export const deprecationReason = sql<string | null>`${plugins.deprecation} ->> '
 /** For a query over many releases, which then looks at the few revocations once. */
 export const isActive: SQL = sql`(${releases.status} = 'active' and ${releases.id} not in (select ${releases.id} from ${revocations} cross join ${contents} cross join ${releases} where ${releases.contentId} = ${contents.id} and ${applies}))`;
 
-export function lastGoodOf(newestFirst: { version: string; status: ReleaseStatus }[]): string | undefined {
-  return newestFirst.find(({ status }) => status === "active")?.version;
+interface Judged {
+  version: string;
+  status: ReleaseStatus;
+  rejected: boolean;
+}
+
+/** Whether it may be chosen for someone, or suggested. */
+export function isGood({ status, rejected }: Judged): boolean {
+  return status === "active" && !rejected;
+}
+
+export function lastGoodOf(newestFirst: Judged[]): string | undefined {
+  return newestFirst.find(isGood)?.version;
 }

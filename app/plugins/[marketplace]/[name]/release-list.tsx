@@ -8,7 +8,7 @@ export function ReleaseList({ plugin }: { plugin: PluginDetail }): ReactNode {
   return (
     <Section title="Releases" aside={plugin.releases.length}>
       <ul className="card divide-line max-h-96 divide-y overflow-y-auto text-sm">
-        {plugin.releases.map(({ version, declaredVersion, current, status, historical, createdAt }) => (
+        {plugin.releases.map(({ version, declaredVersion, current, status, rejected, historical, createdAt }) => (
           <li
             key={version}
             className={`hover:bg-well/50 relative px-4 py-2.5 ${version === plugin.version ? "shadow-[inset_2px_0_var(--color-accent)]" : ""}`}
@@ -26,6 +26,7 @@ export function ReleaseList({ plugin }: { plugin: PluginDetail }): ReactNode {
             <p className="text-muted text-xs">
               <Day time={createdAt} />
               {status !== "active" && <span className="text-danger"> · {status}</span>}
+              {rejected && <span className="text-caution"> · rejected by its curators</span>}
               {isReused(declaredVersion, version) && <span className="text-caution"> · same version, new content</span>}
               {historical && " · found in its history"}
               {declaredVersion === null && " · no version declared"}

@@ -10,6 +10,7 @@ import type { PluginFile } from "../../../format/tree/files.ts";
 import { namesIn, readJson, writeFiles } from "../disk.ts";
 
 export interface ExportFolder {
+  path: string;
   /** Clients know the folder by it, so a new export keeps it. */
   earlierName: string | null;
   /** Returns the plugin's `source`. */
@@ -31,6 +32,7 @@ export async function writeExport<T>(path: string, fill: (folder: ExportFolder) 
     const staged = (staging = mkdtempSync(join(path, STAGING)));
     const added: string[] = [];
     return await fill({
+      path,
       earlierName: file.get("name").texts().find(isFeedPluginName) ?? null,
       add(name, files) {
         if (existsSync(join(path, PLUGINS, name)) && !earlier.includes(name)) throw notOurs(join(path, PLUGINS, name));
@@ -65,17 +67,15 @@ function exportedIn(path: string, file: JsonNode): string[] {
   // A cloned export could lead anywhere through a link.
   for (const folder of [PLUGINS, dirname(CLAUDE_MARKETPLACE)].map((name) => join(path, name)))
     if (lstatSync(folder, { throwIfNoEntry: false })?.isSymbolicLink()) throw notOurs(folder);
-  return file
-    .get("plugins")
-    .items()
-    .flatMap((entry) => (entry.get("metadata").get("plugport").exists ? entry.get("name").texts() : []))
-    .filter(isFeedPluginName);
+  const entries = file.get("plugins").items();
+  if (entries.some((entry) => !entry.get("metadata").get("plugport").exists)) throw notOurs(file.file, "entries");
+  return entries.flatMap((entry) => entry.get("name").texts()).filter(isFeedPluginName);
 }
 
-function notOurs(path: string): PlugportError {
+function notOurs(path: string, what = "files"): PlugportError {
   return new PlugportError(
     "export-in-the-way",
-    `${path} holds files that no export wrote, so nothing was changed.`,
+    `${path} holds ${what} that no export wrote, so nothing was changed.`,
     HINT,
   );
 }

@@ -1,13 +1,15 @@
 // Writes a scope's locked plugins as a marketplace folder, with the builder that makes a registry's feeds.
-import { basename, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
+import { dependenciesFirst } from "../../../format/dependencies.ts";
 import { PlugportError } from "../../../format/errors.ts";
 import { marketplaceFileOf, whyLeftOut, type FeedEntry } from "../../../format/feed/marketplace-file.ts";
 import { feedName } from "../../../format/feed/names.ts";
 import { changesFor, withChanges } from "../../../format/feed/served-files.ts";
 import { isName, NAME_HINT, nameKey, nameOf } from "../../../format/identity.ts";
+import { CLAUDE_MARKETPLACE } from "../../../format/marketplace/locations.ts";
 import type { LockedPlugin } from "../../../format/stored.ts";
 import { quote } from "../../../format/text.ts";
-import { pluginFile } from "../../../format/tree/files.ts";
+import { pluginFile, type PluginFiles } from "../../../format/tree/files.ts";
 import { versionCandidates } from "../../../format/version.ts";
 import type { ExportOptions, ExportResult } from "../../types.ts";
 import { breachesOf, edgesOf } from "../plan/graph.ts";
@@ -16,6 +18,7 @@ import { learnStandings } from "../policy/learn-standings.ts";
 import { subjectOf } from "../policy/subject.ts";
 import { disagreementsOf } from "../state/drift.ts";
 import { SYNC_HINT } from "../state/find-plugin.ts";
+import { linkedPath } from "../state/paths.ts";
 import { readState } from "../state/read-state.ts";
 import { isLocked, put, requireTrust, type LockedEntry, type State } from "../state/state.ts";
 import { pathBase, type Workspace } from "../state/workspace.ts";
@@ -63,16 +66,21 @@ async function fill(
     refusal ? { id, code: refusal.code, reason: refusal.message } : [],
   );
   const exported: { id: string; entry: FeedEntry; formerIds: string[] }[] = [];
-  for (const each of allowed.map(({ id }) => draft.get(nameKey(id))).filter(isLocked)) {
+  const ordered = dependenciesFirst(draft.keys(), (id) => edgesOf(draft, id).map((edge) => edge.id));
+  for (const each of ordered.map((id) => draft.get(id)).filter(isLocked)) {
+    if (refusals.get(each.id)) continue;
     const { id, locked: record } = each;
     const { plugin, files } = loadPlugin(session.home, id, record);
-    const reason = whyLeftOut(plugin);
+    if (record.unpinned) requireOutside(state, each, files, target.path);
+    const edges = edgesOf(draft, nameKey(id));
+    const missing = leftOut.find((other) => edges.some((edge) => edge.id === nameKey(other.id)));
+    const reason = whyLeftOut(plugin) ?? (missing ? `It needs ${missing.id}, which is left out.` : null);
     if (reason !== null) {
       leftOut.push({ id, code: "not-for-clients", reason });
       continue;
     }
     requireDistinct(exported, id);
-    const dependencies = edgesOf(draft, nameKey(id)).map((edge) => ({
+    const dependencies = edges.map((edge) => ({
       name: nameOf(edge.target?.id ?? edge.id),
       marketplace: null,
       range: edge.range,
@@ -104,7 +112,15 @@ async function fill(
   target.finish(
     marketplaceFileOf({ name: marketplace, description: "", owner: null, entries, renames, isExport: true }),
   );
-  return { plugins: exported.map(({ id, entry: { name, version } }) => ({ id, name, version })), leftOut };
+  return {
+    plugins: exported.map(({ id, entry: { name, version, dependencies } }) => ({
+      id,
+      name,
+      version,
+      needs: dependencies.map((each) => each.name),
+    })),
+    leftOut,
+  };
 }
 
 function requireWholeLock(state: State): LockedEntry[] {
@@ -128,6 +144,16 @@ function requireWholeLock(state: State): LockedEntry[] {
   // A link can name any folder on this machine, and an export is made to be passed on.
   if (locked.some((entry) => entry.locked.unpinned)) requireTrust(state);
   return locked;
+}
+
+/** Or each export would hold the one before. */
+function requireOutside(state: State, { id, locked }: LockedEntry, files: PluginFiles, path: string): void {
+  if (!files.has(relative(linkedPath(state.files.folder, locked.source ?? ""), join(path, CLAUDE_MARKETPLACE)))) return;
+  throw new PlugportError(
+    "export-in-the-way",
+    `${path} is among the files of ${id}.`,
+    "Export to a folder outside it, or have git ignore this one.",
+  );
 }
 
 function requireDistinct(exported: { id: string }[], id: string): void {

@@ -59,15 +59,20 @@ test("a fresh checkout exports what it has yet to fetch, with dependencies from 
 });
 
 test("a new export replaces only what the last one wrote, and keeps its name", async () => {
-  const { host, operator } = await installing({ p: {}, q: {}, city: { [MANIFEST]: null, ...downcityOf("{}") } });
-  await host.install(["p", "q", "city"]);
+  const { host, operator } = await installing({
+    p: {},
+    q: {},
+    needy: manifestOf("needy", { dependencies: ["q"] }),
+    city: { [MANIFEST]: null, ...downcityOf("{}") },
+  });
+  await host.install(["p", "needy", "city"]);
   const { path } = await host.export(scratch(), { name: "ours" });
   writeFiles(path, { "README.md": "Mine", "plugins/mine/a": "" });
   await operator("POST", "/plugins/acme/q/revoke", { version: "1.0.0", reason: "Bad" });
   const again = await host.export(path);
   expect([again.name, again.leftOut.map(({ id, code }) => `${id} ${code}`)]).toEqual([
     "ours",
-    ["acme/q release-revoked", "acme/city not-for-clients"],
+    ["acme/q release-revoked", "acme/city not-for-clients", "acme/needy not-for-clients"],
   ]);
   expect([readdirSync(path), readdirSync(join(path, "plugins"))]).toEqual([
     [".claude-plugin", "README.md", "plugins"],
@@ -86,8 +91,12 @@ test("a folder that holds anything else is left as it is", async () => {
   ];
   writeFiles(path, { "plugins/mine/a": "" });
   writeFiles(linked.path, { plugins: link(elsewhere) });
+  const edited = (await host.export(scratch())).path;
+  writeFiles(edited, {
+    [MARKETPLACE]: { ...jsonIn(edited, MARKETPLACE), plugins: [{ name: "own", source: "./own" }] },
+  });
   await host.install(["mine"]);
-  for (const folder of [host.project, folderOf(marketplaceOf({ p: {} })), path, linked.path]) {
+  for (const folder of [edited, host.project, folderOf(marketplaceOf({ p: {} })), path, linked.path]) {
     const before = readdirSync(folder, { recursive: true });
     await expect(host.export(folder)).rejects.toMatchObject({ code: "export-in-the-way" });
     expect(readdirSync(folder, { recursive: true })).toEqual(before);
@@ -104,6 +113,8 @@ test("a linked plugin gets a version that changes with its files, and two of one
   const [second] = (await host.export("out")).plugins;
   expect([first?.version.split("+")[0], second?.version === first?.version]).toEqual(["1.0.0", false]);
   await expect((await cloneOf(host)).export("again")).rejects.toMatchObject({ code: "project-untrusted" });
+  await host.export(join(source, "inside"));
+  await expect(host.export(join(source, "inside"))).rejects.toThrow("is among the files of direct/p");
   await host.install(["acme/p"]);
   await expect(host.export("out")).rejects.toThrow('acme/p and direct/p would both go by "p"');
 });

@@ -1,7 +1,7 @@
 // The one question that installing and loading both ask: is this release revoked, or against a policy?
 import { DEFAULT_REGISTRY } from "../../../format/defaults.ts";
 import { isPlugportError, PlugportError } from "../../../format/errors.ts";
-import { nameKey } from "../../../format/identity.ts";
+import { nameKey, nameOf, splitId } from "../../../format/identity.ts";
 import { shellWord } from "../../../format/text.ts";
 import { because } from "../../../format/withdrawn.ts";
 import type { Entry, State } from "../state/state.ts";
@@ -41,8 +41,11 @@ export function openGate(home: string, project: State | null): Gate {
       const trust = standings.trustOf(subject);
       // Giving it another id in the lockfile must not shake a block off.
       const others = [...(subject.renamedFrom ?? []), ...(trust === null ? standings.idsOf(subject) : [])];
-      // Nor must listing it in a collection.
-      const renamedFrom = [...others, ...[subject.origin, standings.originOf(subject)].flatMap((id) => id ?? [])];
+      // Nor must listing it in a collection, whose entries are renamed with their origins.
+      const origins = [subject.origin, standings.originOf(subject)].flatMap((origin) =>
+        origin ? [origin, ...others.map((id) => `${splitId(origin).marketplace}/${nameOf(id)}`)] : [],
+      );
+      const renamedFrom = [...others, ...origins];
       return policies.flatMap((policy) => breachOf(policy, { ...subject, renamedFrom }, trust) ?? [])[0] ?? null;
     },
     requirements: policies.flatMap((policy) =>
