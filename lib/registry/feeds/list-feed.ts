@@ -5,7 +5,7 @@ import { collectionEntries } from "../../../db/collection-schema.ts";
 import { contents, marketplaces, plugins, releases } from "../../../db/schema.ts";
 import { inCollection } from "../../format/dependencies.ts";
 import { servedDependencies, whyLeftOut, type LeftOut } from "../../format/feed/marketplace-file.ts";
-import { nameKey, nameOf } from "../../format/identity.ts";
+import { nameOf } from "../../format/identity.ts";
 import type { Dependency, Format, HostSupport, Listing, ReleaseStatus } from "../../format/model.ts";
 import { because } from "../../format/withdrawn.ts";
 import { releaseIsPublic, releaseIsVisible, sightOf } from "../access.ts";
@@ -47,6 +47,9 @@ const FIELDS = {
   isPublic: releaseIsPublic,
 };
 
+const selectCurrent = lookup((connection, { isServed, isCurrent }) =>
+  selectReleases(connection, FIELDS).where(and(isServed, isCurrent)),
+);
 const selectVersion = lookup((connection, { isServed }) =>
   selectReleases(connection, FIELDS).where(and(isServed, eq(releases.version, sql.placeholder("version")))),
 );
@@ -57,11 +60,13 @@ export async function listFeed(
   catalog: Catalog,
   only?: string,
 ): Promise<{ plugins: FeedPlugin[]; leftOut: LeftOut[] }> {
-  const listed = await selectReleases(context.registry.db.read, FIELDS)
-    .where(and(catalog.lists, releaseIsVisible, only === undefined ? undefined : eq(plugins.key, nameKey(only))))
-    .orderBy(plugins.key)
-    .prepare()
-    .execute(sightOf(context));
+  const listed = await (only === undefined
+    ? selectReleases(context.registry.db.read, FIELDS)
+        .where(and(catalog.lists, releaseIsVisible))
+        .orderBy(plugins.key)
+        .prepare()
+        .execute(sightOf(context))
+    : selectCurrent(context, { marketplace: catalog.name, name: only }));
   const feed: { plugins: FeedPlugin[]; leftOut: LeftOut[] } = { plugins: [], leftOut: [] };
   for (const current of listed) {
     const plugin = (current.status === "yanked" && (await lastGood(context, catalog, current.name))) || current;

@@ -18,7 +18,8 @@ import type { PluginName } from "../plugins/lookup.ts";
 import type { Context } from "../registry.ts";
 import { untilChanged } from "../until-changed.ts";
 import { listFeed, listRenames } from "./list-feed.ts";
-import { objectsOf, withCommits } from "./release-commits.ts";
+import { withCommits } from "./release-commits.ts";
+import { objectsOf } from "./release-objects.ts";
 
 export const TOKEN_HINT = "Give git a token from the page /account as the password, with any user name.";
 
@@ -52,7 +53,7 @@ export async function openRelease(context: Context, plugin: PluginName, version:
     async objects() {
       const [holder] = await findHolders(context, splitId(spec.id), { digest: spec.digest });
       if (holder) countInstall(registry.db, holder.pluginId);
-      return objectsOf(registry.db.read, catalog, release);
+      return objectsOf(registry.db.read, catalog, built);
     },
   };
 }

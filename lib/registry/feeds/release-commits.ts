@@ -5,16 +5,16 @@ import pLimit from "p-limit";
 import type { Connection } from "../../../db/database.ts";
 import { feedCommits, gitBlobs } from "../../../db/feed-schema.ts";
 import { placeholders, prepared } from "../../../db/prepared.ts";
-import { contents, files } from "../../../db/schema.ts";
+import { contents } from "../../../db/schema.ts";
 import { sha256 } from "../../format/digest.ts";
 import { changesFor, withChanges, type FileChanges } from "../../format/feed/served-files.ts";
-import { commitOf, gitObject, type Commit, type GitFile, type GitObject } from "../../format/git/objects.ts";
-import { adler32, zlibStream } from "../../format/git/pack.ts";
+import { commitOf, gitObject, type Commit, type GitFile } from "../../format/git/objects.ts";
+import { adler32 } from "../../format/git/pack.ts";
 import type { Dependency } from "../../format/model.ts";
-import { compareText, decodeText } from "../../format/text.ts";
+import { compareText } from "../../format/text.ts";
 import type { PluginFiles } from "../../format/tree/files.ts";
 import { compress } from "../content/compression.ts";
-import { readAllFiles, readDeflated, readFile } from "../content/read-files.ts";
+import { readAllFiles } from "../content/read-files.ts";
 import { insertBlob } from "../content/store-content.ts";
 import type { Catalog } from "../marketplaces/catalog.ts";
 import type { Registry } from "../registry.ts";
@@ -32,31 +32,18 @@ const BATCH = 200;
 /** So that only one release's files are in memory, and a large feed takes turns with the others. */
 const oneAtATime = pLimit(1);
 
-const ofRelease = eq(feedCommits.release, sql.placeholder("release"));
 const selectCommit = prepared((connection) =>
-  connection.select({ commit: feedCommits.commit }).from(feedCommits).where(ofRelease),
+  connection
+    .select({ commit: feedCommits.commit })
+    .from(feedCommits)
+    .where(eq(feedCommits.release, sql.placeholder("release"))),
 );
-const selectChanges = prepared((connection) => connection.select().from(feedCommits).where(ofRelease));
 const selectEntry = prepared((connection) =>
   connection
     .select({ entry: contents.entry })
     .from(contents)
     .where(eq(contents.hash, sql.placeholder("release")))
     .limit(1),
-);
-const selectGitFiles = prepared((connection) =>
-  connection
-    .select({
-      path: files.path,
-      executable: files.executable,
-      size: files.size,
-      hash: files.hash,
-      id: gitBlobs.id,
-      adler: gitBlobs.adler,
-    })
-    .from(files)
-    .innerJoin(gitBlobs, eq(gitBlobs.hash, files.hash))
-    .where(eq(files.digest, sql.placeholder("digest"))),
 );
 const insertGitBlob = prepared((connection) =>
   connection
@@ -93,25 +80,6 @@ export async function withCommits<Each extends Release>(
   return [...found, ...(await withCommits(registry, catalog, missing))];
 }
 
-/** The objects of a release that has its commit. */
-export async function objectsOf(connection: Connection, catalog: Catalog, release: Release): Promise<GitObject[]> {
-  const [stored] = await selectChanges(connection).execute({ release: keyOf(catalog, release) });
-  if (!stored) throw new Error(`${keyOf(catalog, release)} has no commit`);
-  const changes: FileChanges = JSON.parse(
-    decodeText(await readFile(connection, { hash: stored.changesHash, size: stored.changesSize })),
-  );
-  const own = (await selectGitFiles(connection).execute({ digest: release.digest })).map(
-    ({ path, executable, size, hash, id, adler }): GitFile => ({
-      path,
-      executable,
-      blob: { type: "blob", id, size, deflated: async () => zlibStream(await readDeflated(connection, hash), adler) },
-    }),
-  );
-  const { id, objects } = commitFor(release, own, changes);
-  if (id !== stored.commit) throw new Error(`The files of ${keyOf(catalog, release)} no longer make its commit`);
-  return objects;
-}
-
 async function storeCommits({ db }: Registry, catalog: Catalog, releases: Release[]): Promise<void> {
   const blobs = new Map<string, typeof gitBlobs.$inferInsert>();
   const commits: (typeof feedCommits.$inferInsert)[] = [];
@@ -145,7 +113,7 @@ async function storeCommits({ db }: Registry, catalog: Catalog, releases: Releas
   });
 }
 
-function commitFor({ name, version }: Release, own: GitFile[], changes: FileChanges): Commit {
+export function commitFor({ name, version }: Release, own: GitFile[], changes: FileChanges): Commit {
   const served = withChanges(own, changes, (path, bytes) => ({
     path,
     executable: false,
@@ -158,6 +126,6 @@ async function storedCommit(connection: Connection, catalog: Catalog, release: R
   return (await selectCommit(connection).execute({ release: keyOf(catalog, release) }))[0]?.commit;
 }
 
-function keyOf(catalog: Catalog, { name, version }: Release): string {
+export function keyOf(catalog: Catalog, { name, version }: Release): string {
   return `${catalog.name}/${name}@${version}`;
 }

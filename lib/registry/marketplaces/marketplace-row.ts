@@ -1,6 +1,7 @@
 import { and, eq, sql, type SQL } from "drizzle-orm";
 import type { Connection } from "../../../db/database.ts";
 import type { IndexRequest } from "../../../db/job-schema.ts";
+import { prepared } from "../../../db/prepared.ts";
 import { marketplaces, type Authority } from "../../../db/schema.ts";
 import type { TokenScope } from "../../format/accounts.ts";
 import { PlugportError } from "../../format/errors.ts";
@@ -13,6 +14,13 @@ import type { Context } from "../registry.ts";
 
 export type MarketplaceRow = typeof marketplaces.$inferSelect;
 
+const selectRow = prepared((connection) =>
+  connection
+    .select()
+    .from(marketplaces)
+    .where(eq(marketplaces.key, sql.placeholder("key"))),
+);
+
 export function marketplaceNotFound(name: string): PlugportError {
   return new PlugportError(
     "marketplace-not-found",
@@ -22,11 +30,7 @@ export function marketplaceNotFound(name: string): PlugportError {
 }
 
 export async function findRow(connection: Connection, name: string): Promise<MarketplaceRow | undefined> {
-  const [row] = await connection
-    .select()
-    .from(marketplaces)
-    .where(eq(marketplaces.key, nameKey(name)));
-  return row;
+  return (await selectRow(connection).execute({ key: nameKey(name) }))[0];
 }
 
 export async function requireListedRow(connection: Connection, name: string): Promise<MarketplaceRow> {
