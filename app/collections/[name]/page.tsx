@@ -5,11 +5,12 @@ import { revealControls } from "../../../lib/format/text.ts";
 import { getCollection } from "../../../lib/registry/collections/get-collection.ts";
 import { Heading } from "../../_components/heading.tsx";
 import { MarketplaceBadge } from "../../_components/marketplace-badge.tsx";
+import { Removal } from "../../_components/removal.tsx";
 import { accountContext, orNotFound, type SearchParams } from "../../_lib/context.ts";
 import { readSearch } from "../../_lib/search-params.ts";
 import { AddPlugins } from "./add-plugins.tsx";
 import { EntryTable, Unserved, Waiting } from "./entries.tsx";
-import { Curators, Removal, Settings } from "./settings.tsx";
+import { Curators, Settings } from "./settings.tsx";
 
 interface Props {
   params: Promise<{ name: string }>;
@@ -46,7 +47,10 @@ export default async function CuratePage({ params, searchParams }: Props): Promi
         <Settings collection={collection} />
         <Curators name={name} curators={curation.curators} />
       </div>
-      <Removal name={name} />
+      <Removal
+        name={name}
+        about="Its pages and its feed are no longer served, and its list is emptied. Its name stays taken."
+      />
     </div>
   );
 }

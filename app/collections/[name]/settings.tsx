@@ -51,21 +51,3 @@ export function Curators({ name, curators }: { name: string; curators: string[] 
     </Panel>
   );
 }
-
-export function Removal({ name }: { name: string }): ReactNode {
-  return (
-    <Panel
-      title="Remove"
-      about="Its pages and its feed are no longer served, and its list is emptied. Its name stays taken."
-    >
-      <ApiForm
-        method="DELETE"
-        path={`/collections/${name}`}
-        submit={`Remove ${name}`}
-        look="danger"
-        confirm={`Stop listing and serving ${name}?`}
-        next="/collections"
-      />
-    </Panel>
-  );
-}

@@ -9,12 +9,13 @@ import { Facts, Literal, Moment } from "../../_components/facts.tsx";
 import { Heading } from "../../_components/heading.tsx";
 import { IndexProblems } from "../../_components/index-problems.tsx";
 import { Notice } from "../../_components/notice.tsx";
+import { Removal } from "../../_components/removal.tsx";
 import { TrustBadge } from "../../_components/trust-badge.tsx";
 import { accountContext, orNotFound, type SearchParams } from "../../_lib/context.ts";
 import { readSearch } from "../../_lib/search-params.ts";
 import { PluginTable } from "./plugin-table.tsx";
 import { ProveControl } from "./prove-control.tsx";
-import { Badge, OperatorSettings, Removal, Webhook } from "./settings.tsx";
+import { Badge, OperatorSettings, Webhook } from "./settings.tsx";
 
 interface Props {
   params: Promise<{ name: string }>;
@@ -90,7 +91,10 @@ export default async function ManagePage({ params, searchParams }: Props): Promi
           <Badge name={name} />
           {dashboard.isOnGitHub && <Webhook name={name} hasOne={dashboard.hasWebhook} />}
           {isOperator && <OperatorSettings name={name} dashboard={dashboard} />}
-          <Removal name={name} />
+          <Removal
+            name={name}
+            about="Its pages and files are no longer served, so lockfiles that name it stop restoring. Its name and versions stay taken."
+          />
         </div>
         <div className="min-w-0 space-y-5 max-lg:order-first">
           <ApiForm path={`/marketplaces/${name}/sync`} submit="Re-index now" isJob done="It is up to date." />

@@ -57,21 +57,3 @@ export function OperatorSettings({ name, dashboard }: { name: string; dashboard:
     </Panel>
   );
 }
-
-export function Removal({ name }: { name: string }): ReactNode {
-  return (
-    <Panel
-      title="Remove"
-      about="Its pages and files are no longer served, so lockfiles that name it stop restoring. Its name and versions stay taken."
-    >
-      <ApiForm
-        method="DELETE"
-        path={`/marketplaces/${name}`}
-        submit={`Remove ${name}`}
-        look="danger"
-        confirm={`Stop listing and serving ${name}?`}
-        next="/dashboard"
-      />
-    </Panel>
-  );
-}

@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { errorCode } from "../../format/errors.ts";
 import { JsonNode } from "../../format/json/json-node.ts";
+import { decodeText } from "../../format/text.ts";
 import type { PluginFile } from "../../format/tree/files.ts";
 
 export function namesIn(folder: string): string[] {
@@ -24,7 +25,7 @@ export function readIfThere(path: string): Buffer | null {
 /** For a file of our own that counts as absent if it cannot be read. */
 export function readJson(path: string): JsonNode {
   try {
-    return JsonNode.of(JSON.parse(readFileSync(path, "utf8")), path);
+    return JsonNode.of(JSON.parse(decodeText(readFileSync(path))), path);
   } catch {
     return JsonNode.of(null, path);
   }

@@ -67,7 +67,11 @@ test("a new export replaces only what the last one wrote, and keeps its name", a
   });
   await host.install(["p", "needy", "city"]);
   const { path } = await host.export(scratch(), { name: "ours" });
-  writeFiles(path, { "README.md": "Mine", "plugins/mine/a": "" });
+  writeFiles(path, {
+    [MARKETPLACE]: `\ufeff${readFileSync(join(path, MARKETPLACE), "utf8").replaceAll("\n", "\r\n")}`,
+    "README.md": "Mine",
+    "plugins/mine/a": "",
+  });
   await operator("POST", "/plugins/acme/q/revoke", { version: "1.0.0", reason: "Bad" });
   const again = await host.export(path);
   expect([again.name, again.leftOut.map(({ id, code }) => `${id} ${code}`)]).toEqual([
