@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { MANIFEST, MARKETPLACE, type Files } from "../../testing/repository.ts";
 import { Diagnostics } from "../diagnostics.ts";
 import { JsonNode } from "../json/json-node.ts";
+import { hostsWithManifest } from "../plugin/hosts.ts";
 import { readPlugin } from "../plugin/read-plugin.ts";
 import { filesByPath, pluginFile, type PluginFiles } from "../tree/files.ts";
 import { clientJson } from "./marketplace-file.ts";
@@ -105,6 +106,17 @@ test.each<[string, Files, object, object]>([
   const served = serve(filesOf(files), entry);
   expect(jsonIn(served)).toEqual({ ...OURS, ...fields });
   expect([...served.keys()].filter((path) => /^\.claude-plugin/i.test(path))).toEqual([MANIFEST]);
+});
+
+test("Claude Code is not said to load hooks that are all on another host's events", () => {
+  const plugin = read(
+    filesOf({
+      ".cursor-plugin/plugin.json": { name: "p" },
+      "skills/a/SKILL.md": "",
+      "hooks/hooks.json": { hooks: { stop: [{ command: "a" }] } },
+    }),
+  );
+  expect(plugin && hostsWithManifest(plugin.components)[0]).toMatchObject({ host: "claude-code", ignores: ["hooks"] });
 });
 
 test("dependencies are written as Claude Code reads them, under their feeds' names", () => {

@@ -63,7 +63,12 @@ export function hostsWithManifest(components: Components): HostSupport[] {
 function supportOf(habits: Habits[], components: Components): HostSupport[] {
   const all: [string, unknown[]][] = Object.entries(components);
   const kinds = all.filter(([, found]) => found.length > 0).map(([kind]) => kind);
+  // Cursor and Copilot have events of their own, in camel case.
+  const hasOthersEvents = components.hooks.every(({ event }) => /^[a-z]/.test(event));
   return habits
-    .map(({ host, ignores }) => ({ host, ignores: ignores.filter((kind) => kinds.includes(kind)), requires: null }))
+    .map(({ host, ignores }) => {
+      const passedOver = host === "claude-code" && hasOthersEvents ? ["hooks", ...ignores] : ignores;
+      return { host, ignores: passedOver.filter((kind) => kinds.includes(kind)), requires: null };
+    })
     .filter(({ ignores }) => kinds.length === 0 || ignores.length < kinds.length);
 }
