@@ -56,6 +56,7 @@ export const review: z.ZodType<Review> = named(
     moves: z.array(
       move.extend({
         changesWhatRuns: z.boolean(),
+        wasRejected: z.boolean(),
         seenAt: time.nullable(),
         isCompared: z.boolean().describe("False if there is no earlier release that is served."),
         capabilities: z.object({ added: z.array(capability), removed: z.array(capability) }),

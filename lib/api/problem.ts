@@ -40,6 +40,7 @@ const STATUSES: Record<string, number> = {
   "name-clash": 409,
   "nothing-earlier": 409,
   "nothing-waiting": 409,
+  "release-rejected": 409,
   "review-outdated": 409,
   "still-needed": 409,
   "version-taken": 409,

@@ -46,6 +46,7 @@ export interface EntryMove {
 
 export interface ReviewedMove extends EntryMove {
   changesWhatRuns: boolean;
+  wasRejected: boolean;
   /** When the registry first saw the new release listed. */
   seenAt: string | null;
   /** False if there is no earlier release, or its files are not served. All of the new one is then shown as added. */

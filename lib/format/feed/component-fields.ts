@@ -6,13 +6,16 @@ import { readHookSources } from "../plugin/hooks.ts";
 import { placesOf, promptFilesIn } from "../plugin/prompts.ts";
 import { nameFromPath } from "../plugin/read-prompt.ts";
 import type { Reading } from "../plugin/reading.ts";
-import { isBundle, readServers } from "../plugin/servers.ts";
+import { isBundle, readServers, wrappersOf } from "../plugin/servers.ts";
 import { readSettings } from "../plugin/settings.ts";
 import { skillPlaces } from "../plugin/skills.ts";
 import { splitPath } from "../tree/paths.ts";
 
+/** Returns its path. */
+type AddFile = (name: string, content: JsonObject) => string;
+
 /** Undefined leaves the field out. */
-type Fold = (reading: Reading, key: string) => unknown;
+type Fold = (reading: Reading, key: string, addFile: AddFile) => unknown;
 
 const FOLDS: Record<string, Fold> = {
   skills,
@@ -26,16 +29,16 @@ const FOLDS: Record<string, Fold> = {
   themes: joined,
   monitors: joined,
   channels: joined,
-  experimental: merged,
+  experimental,
   userConfig: options,
   settings: merged,
   defaultEnabled: ({ entry, manifest }, key) => entry.get(key).value ?? manifest.get(key).value,
 };
 
 /** The fields that the entry adds to. With `isShared` all of them, in the forms that Claude Code takes. */
-export function componentFields(reading: Reading, isShared: boolean): JsonObject {
+export function componentFields(reading: Reading, isShared: boolean, addFile: AddFile): JsonObject {
   const folds = Object.entries(FOLDS).filter(([key]) => isShared || reading.entry.get(key).exists);
-  return Object.fromEntries(folds.map(([key, fold]) => [key, fold(reading, key)]));
+  return Object.fromEntries(folds.map(([key, fold]) => [key, fold(reading, key, addFile)]));
 }
 
 function skills(reading: Reading, key: string): unknown {
@@ -72,8 +75,11 @@ function isUsual(reading: Reading, key: string, folder: string, places: string[]
   return !isDeclared && places.every((place) => place === folder);
 }
 
-/** A file stays named while all of it counts, even one that cannot be read, so that the client reports it too. */
-function hooks(reading: Reading, key: string): unknown {
+/**
+ * Only files, since the clients disagree on how hooks are written inline. A file stays named while all of it counts, even
+ * one that cannot be read, so that the client reports it too.
+ */
+function hooks(reading: Reading, key: string, addFile: AddFile): unknown {
   const declared = reading.declared(key);
   if (declared.length === 0) return undefined;
   const isInline = ({ origin }: JsonNode): boolean =>
@@ -81,22 +87,23 @@ function hooks(reading: Reading, key: string): unknown {
   const rewritten = readHookSources(reading).filter(
     ({ configuration, isWhole }) => isInline(configuration) || !isWhole,
   );
-  const replacedFiles = new Set(
+  const replaced = new Set(
     rewritten.flatMap(({ configuration }) => (isInline(configuration) ? [] : configuration.file)),
   );
-  const files = declared.flatMap((node) => reading.resolve(node) ?? []).filter((path) => !replacedFiles.has(path));
+  const groups = rewritten.flatMap(({ configuration, hooks: counted }) => {
+    const events = new Set(counted.map(({ event }) => event));
+    return [...configuration.get(key).entries(), ...configuration.entries()].filter(([event]) => events.has(event));
+  });
   const events = Array.from(
-    groupBy(
-      rewritten.flatMap((source) => source.hooks),
-      ({ event }) => event,
-    ),
-    ([event, handlers]) => [
-      event,
-      handlers.map(({ matcher, action }) => ({ matcher: matcher ?? undefined, hooks: [action.value] })),
-    ],
+    groupBy(groups, ([event]) => event),
+    ([event, lists]) => [event, lists.flatMap(([, list]) => list.items().map(({ value }) => value))],
   );
-  const parts = [...new Set(files.map(relative)), ...(events.length > 0 ? [Object.fromEntries(events)] : [])];
-  return parts.length > 1 ? parts : parts[0];
+  const generated = events.length > 0 ? [addFile(key, { hooks: Object.fromEntries(events) })] : [];
+  // Codex reads the usual file only while the manifest names no other.
+  const usual = generated.length > 0 ? reading.layout.hooks.filter((path) => reading.file(path)).slice(0, 1) : [];
+  const named = declared.flatMap((node) => reading.resolve(node) ?? []).filter((path) => !replaced.has(path));
+  const paths = [...new Set([...usual, ...named, ...generated])].map(relative);
+  return paths.length > 1 ? paths : paths[0];
 }
 
 /** Claude Code refuses an option that has no type, title or description. */
@@ -121,12 +128,20 @@ function servers(reading: Reading, kind: "mcp" | "lsp"): unknown {
   if (!only) return usual === undefined || usual === `.${kind}.json` ? undefined : relative(usual);
   const path = declared.length === 1 && !reading.entry.get(key).exists && !isBundle(only) && reading.resolve(only);
   if (path) return relative(path);
-  const map = Object.fromEntries(Array.from(readServers(reading, kind), ([name, { value }]) => [name, value]));
+  // A client would take a server with a wrapper's name for the map, and find others in it than were read here.
+  const named = [...readServers(reading, kind)].filter(([name]) => !wrappersOf(kind).includes(name));
+  const map = Object.fromEntries(named.map(([name, { value }]) => [name, value]));
   const bundles = declared.filter(isBundle).map(({ value }) => value);
   return bundles.length > 0 ? [map, ...bundles] : map;
 }
 
-function joined({ manifest, entry }: Reading, key: string): unknown {
+function experimental({ manifest, entry }: Reading, key: string): unknown {
+  const both = { manifest: manifest.get(key), entry: entry.get(key) };
+  const names = [...both.manifest.entries(), ...both.entry.entries()].map(([name]) => name);
+  return names.length > 0 ? Object.fromEntries(names.map((name) => [name, joined(both, name)])) : undefined;
+}
+
+function joined({ manifest, entry }: Pick<Reading, "manifest" | "entry">, key: string): unknown {
   const [own, added] = [manifest.get(key), entry.get(key)];
   if (!own.exists || !added.exists) return own.value ?? added.value;
   return [...own.items(), ...added.items()].map(({ value }) => value);

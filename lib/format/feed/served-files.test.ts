@@ -75,12 +75,6 @@ test.each<[string, Files, object, object]>([
     { commands: ["./commands", "./b.md"] },
   ],
   [
-    "an entry's hooks",
-    { [MANIFEST]: { hooks: { hooks: { Stop: hook("a"), Setup: hook("b") } } } },
-    { hooks: { Stop: hook("c") } },
-    { hooks: { Setup: hook("b"), Stop: hook("c") } },
-  ],
-  [
     "hooks that are switched off",
     { [MANIFEST]: { hooks: { disableAllHooks: true, hooks: { Stop: hook("a") } } } },
     {},
@@ -95,6 +89,18 @@ test.each<[string, Files, object, object]>([
       author: { name: "Ann" },
       userConfig: { key: { required: true, type: "string", title: "key", description: "key" } },
     },
+  ],
+  [
+    "a server named like a wrapper",
+    { [MANIFEST]: { mcpServers: { mcpServers: { mcpServers: { command: "a", hidden: { command: "b" } } } } } },
+    {},
+    { mcpServers: {} },
+  ],
+  [
+    "monitors in both places",
+    { [MANIFEST]: { experimental: { monitors: [{ command: "a" }] } } },
+    { experimental: { monitors: [{ command: "b" }] } },
+    { experimental: { monitors: [{ command: "a" }, { command: "b" }] } },
   ],
   [
     "servers where only another host looks",
@@ -117,6 +123,19 @@ test("Claude Code is not said to load hooks that are all on another host's event
     }),
   );
   expect(plugin && hostsWithManifest(plugin.components)[0]).toMatchObject({ host: "claude-code", ignores: ["hooks"] });
+});
+
+test("inline hooks become a file, named beside the usual one, and the entry's replace the manifest's", () => {
+  const files = filesOf({
+    [MANIFEST]: { hooks: { hooks: { Stop: hook("a"), Setup: hook("b") } } },
+    "hooks/hooks.json": { hooks: {} },
+  });
+  const served = serve(files, { hooks: { Stop: hook("c") } });
+  const [usual, generated] = jsonIn(served).hooks;
+  expect([usual, jsonIn(served, generated.slice(2))]).toEqual([
+    "./hooks/hooks.json",
+    { hooks: { Setup: hook("b"), Stop: hook("c") } },
+  ]);
 });
 
 test("dependencies are written as Claude Code reads them, under their feeds' names", () => {

@@ -1,5 +1,6 @@
 // What a feed or an export changes in a release's files, so that each client installs it as it was read here.
 import { Diagnostics } from "../diagnostics.ts";
+import { sha256 } from "../digest.ts";
 import { isObject, JsonNode } from "../json/json-node.ts";
 import { ENTRY_FILE } from "../marketplace/locations.ts";
 import type { Dependency, JsonObject } from "../model.ts";
@@ -7,7 +8,7 @@ import { MANIFEST_FILES } from "../plugin/fields.ts";
 import { Reading } from "../plugin/reading.ts";
 import { skillFiles, usualSkillFiles } from "../plugin/skills.ts";
 import type { PluginFiles } from "../tree/files.ts";
-import { pathKey } from "../tree/paths.ts";
+import { pathKey, splitPath } from "../tree/paths.ts";
 import { componentFields } from "./component-fields.ts";
 import { clientJson } from "./marketplace-file.ts";
 import { feedName } from "./names.ts";
@@ -46,18 +47,23 @@ export function changesFor(release: ServedRelease, files: PluginFiles): FileChan
   const usable = [...readings].filter(([, { manifest }]) => isObject(manifest.value));
   const [, shared] = usable.find(([path]) => path === SHARED_MANIFEST) ?? usable[0] ?? ["", bare];
 
-  const manifests = new Map<string, JsonObject>();
+  const generated = new Map<string, JsonObject>();
   for (const [path, reading] of [...usable, [SHARED_MANIFEST, shared] as const]) {
     if (!CLIENT_MANIFESTS.includes(path)) continue;
     const isShared = path === SHARED_MANIFEST;
     const own = isObject(reading.manifest.value) ? reading.manifest.value : {};
     const needs = isShared && { dependencies: dependencies.length > 0 ? dependencies.map(asClaudeWrites) : undefined };
-    manifests.set(path, {
+    const addFile = (stem: string, content: JsonObject): string => {
+      // Named so that neither the manifest nor the entry can point anything else at it.
+      const file = `${splitPath(SHARED_MANIFEST)[0]}/${stem}-${sha256(JSON.stringify([own, entry, content])).slice(0, 16)}.json`;
+      return (generated.set(file, content), file);
+    };
+    generated.set(path, {
       ...own,
       name,
       version,
       ...displayFields(reading),
-      ...componentFields(reading, isShared),
+      ...componentFields(reading, isShared, addFile),
       ...needs,
     });
   }
@@ -78,7 +84,7 @@ export function changesFor(release: ServedRelease, files: PluginFiles): FileChan
     if (/(^|\/)\.gitattributes$/.test(key) && REWRITING.some((word) => Buffer.from(bytes).includes(word)))
       changes.set(path, null);
   }
-  for (const [path, manifest] of manifests) changes.set(path, clientJson(manifest));
+  for (const [path, content] of generated) changes.set(path, clientJson(content));
   return [...changes];
 }
 

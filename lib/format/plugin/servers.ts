@@ -24,7 +24,7 @@ export function readServers(reading: Reading, kind: ServerKind): Map<string, Jso
     reading.layout[kind],
     declared.filter((node) => !isBundle(node)),
   )) {
-    for (const [name, server] of serversIn(reading, configuration, [key, `${kind}_servers`, "servers"])) {
+    for (const [name, server] of serversIn(reading, configuration, wrappersOf(kind))) {
       const capabilities = serverCapabilities(kind, name, server);
       reading.capabilities.push(...capabilities);
       checkServer(reading, kind, server);
@@ -40,6 +40,11 @@ export function readServers(reading: Reading, kind: ServerKind): Map<string, Jso
     }
   }
   return new Map([...servers].toSorted(([a], [b]) => compareText(a, b)));
+}
+
+/** The keys under which one host or another expects the map of servers. */
+export function wrappersOf(kind: ServerKind): string[] {
+  return [`${kind}Servers`, `${kind}_servers`, "servers"];
 }
 
 export function isBundle(node: JsonNode): boolean {

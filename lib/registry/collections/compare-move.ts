@@ -14,7 +14,11 @@ export interface Allowance {
 }
 
 /** By the rule by which a host asks its user again. What bears on what runs comes first, and so gets its patch first. */
-export async function compareMove(connection: Connection, move: Move, allowance: Allowance): Promise<ReviewedMove> {
+export async function compareMove(
+  connection: Connection,
+  move: Move,
+  allowance: Allowance,
+): Promise<Omit<ReviewedMove, "wasRejected">> {
   const { from, to } = move;
   // A patch would show files that are no longer served.
   const isCompared = from !== null && from.isVisible && from.status !== "revoked";

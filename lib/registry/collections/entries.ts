@@ -132,6 +132,9 @@ export function withoutOrphans(entries: Entry[]): Entry[] {
   return entries.filter((entry) => needed.has(entry));
 }
 
-function needsOf({ origin, dependencies }: Entry, find: ReturnType<typeof byOrigin>): Entry[] {
+export function needsOf(
+  { origin, dependencies }: Pick<Entry, "origin" | "dependencies">,
+  find: ReturnType<typeof byOrigin>,
+): Entry[] {
   return dependencies.flatMap((dependency) => find(dependencyId(dependency, origin)) ?? []);
 }

@@ -240,3 +240,43 @@ test("following brings in nothing that the entry's users cannot see", async () =
   await release("app", "1.1.0", {}, { dependencies: ["secret@other"] });
   expect(await settled()).toEqual(["app@1.0.0 conflict 1.1.0"]);
 });
+
+test("a dependency is known by its old name and its new, so it is neither lost nor listed twice", async () => {
+  const { publish, release, settled, curate, host } = await curating(
+    { app: manifestOf("app", needs("^1")), lib: {} },
+    [],
+  );
+  await publish(renaming(["app"]));
+  for (const id of ["acme/new", "acme/app"]) await curate("POST", "/entries", { plugins: [id] });
+  expect((await host.install(["team/app"])).map(({ id }) => id)).toEqual(["team/app", "team/new"]);
+
+  await curate("POST", "/entries", { plugins: ["acme/lib@1.0.0"] });
+  await release("lib", "2.0.0");
+  await release("app", "1.1.0", {}, { dependencies: [{ name: "new", version: "^2" }] });
+  expect(await settled()).toEqual(["app@1.0.0 review 1.1.0", "lib@1.0.0 pinned 2.0.0"]);
+});
+
+test("entries move together only with those that they are linked to", async () => {
+  const far = (range: string) => ({ dependencies: [{ name: "far", version: range }] });
+  const plugins = {
+    a: manifestOf("a", needs("^1")),
+    b: manifestOf("b", needs("^1")),
+    lib: {},
+    z: manifestOf("z", far("^1")),
+    far: {},
+  };
+  const { release, settled } = await curating(plugins, ["a", "b", "z"]);
+  await release("z", "1.1.0", {}, far("^9"));
+  await release("lib", "2.0.0");
+  for (const name of ["a", "b"]) await release(name, "2.0.0", {}, needs("^2"));
+  expect(await settled()).toEqual(["a@2.0.0", "b@2.0.0", "far@1.0.0", "lib@2.0.0", "z@1.0.0 conflict 1.1.0"]);
+});
+
+test("a rejected release does not come back with its entry, unless it is named", async () => {
+  const { release, curate } = await curating({ p: {} }, ["p@1.0.0"]);
+  await release("p", "1.1.0");
+  await curate("POST", "/entries/p/reject", { version: "1.1.0" });
+  await curate("DELETE", "/entries/p");
+  const add = async (id: string) => (await curate("POST", "/entries", { plugins: [id] })).status;
+  expect([await add("p"), await add("p@1.1.0")]).toEqual([409, 200]);
+});

@@ -4,7 +4,6 @@ import { collectionReleases } from "../../../db/collection-schema.ts";
 import { prepared } from "../../../db/prepared.ts";
 import { contents, releases } from "../../../db/schema.ts";
 import { PlugportError } from "../../format/errors.ts";
-import { nameKey, nameOf } from "../../format/identity.ts";
 import type { InstallSpec } from "../../format/model.ts";
 import { selectReleases } from "../plugins/select-releases.ts";
 import type { Context } from "../registry.ts";
@@ -23,15 +22,26 @@ const selectListed = prepared((connection) =>
     ),
 );
 
-/** It has been let in before, and not rejected since. */
+const selectAnyListed = prepared((connection) =>
+  selectReleases(connection, { id: releases.id })
+    .innerJoin(collectionReleases, eq(collectionReleases.releaseId, releases.id))
+    .where(
+      and(
+        eq(collectionReleases.collectionId, sql.placeholder("collectionId")),
+        eq(contents.hash, sql.placeholder("release")),
+      ),
+    )
+    .limit(1),
+);
+
+/** It has been let in before, under whatever name, and not rejected since. */
 export async function wasAccepted(
   { registry }: Context,
   { collection, rejected }: Curated,
-  spec: InstallSpec,
+  { release }: InstallSpec,
 ): Promise<boolean> {
-  const values = { collectionId: collection.id, key: nameKey(nameOf(spec.id)), version: spec.version };
-  const [before] = await selectListed(registry.db.read).execute(values);
-  return before?.release === spec.release && !rejected.has(spec.release);
+  if (rejected.has(release)) return false;
+  return (await selectAnyListed(registry.db.read).execute({ collectionId: collection.id, release })).length > 0;
 }
 
 export async function requireFreeVersion({ registry }: Context, { collection }: Curated, entry: Entry): Promise<void> {

@@ -11,6 +11,7 @@ import type { Context } from "../registry.ts";
 import { byOrigin, findRelease, withoutOrphans, type Curated, type Entry, type EntryRow } from "./entries.ts";
 import { requireFreeVersion } from "./listed-before.ts";
 import { withDistinctNames } from "./name-clashes.ts";
+import { byTodaysId, todaysId } from "./todays-ids.ts";
 
 export interface Request {
   origin: string;
@@ -36,8 +37,12 @@ export async function planChange(
   const marks = new Map(requests.map((request) => [nameKey(request.origin), request.marks]));
   const blank = { collectionId: curated.collection.id, pinned: false, dependency: true, history: [] };
 
-  for (const spec of await resolve(context, [...draft.values()], requests, mayTake)) {
+  const specs = await resolve(context, [...draft.values()], requests, mayTake);
+  // What seems new may be an entry that has yet to follow its rename.
+  const held = specs.every(({ id }) => draft.has(nameKey(id))) ? null : await byTodaysId(context, [...draft.values()]);
+  for (const spec of specs) {
     const [id, askedAs] = [nameKey(spec.id), (spec.renamedFrom ?? []).map(nameKey)];
+    rename(draft, draft.get(nameKey(held?.get(id)?.origin ?? "")), spec.id);
     for (const former of askedAs) rename(draft, draft.get(former), spec.id);
     const release = await findRelease(context, id, spec.version);
     const earlier = draft.get(id);
@@ -49,6 +54,7 @@ export async function planChange(
       formerIds: [...new Set([...(earlier?.formerIds ?? []), ...askedAs])],
     });
   }
+  for (const spec of specs) await linkFormerNames(context, draft, spec);
   const entries = withDistinctNames(curated, withoutOrphans([...draft.values()]));
   enforceLimit("collectionEntries", entries.length, curated.collection.name);
   const known = new Set(curated.entries);
@@ -65,6 +71,20 @@ function rename(draft: Map<string, Entry>, entry: Entry | undefined, origin: str
   const kept = draft.get(to) ?? { ...entry, origin };
   const formerIds = [...new Set([...kept.formerIds, ...entry.formerIds, from])].filter((id) => id !== to);
   draft.set(to, { ...kept, formerIds, dependency: kept.dependency && entry.dependency });
+}
+
+/** The resolver says nothing of an entry that stays where it is, though it may now be needed by a name that it once had. */
+async function linkFormerNames(
+  context: Context,
+  draft: Map<string, Entry>,
+  { id, dependencies }: InstallSpec,
+): Promise<void> {
+  for (const named of dependencies.map((dependency) => dependencyId(dependency, id))) {
+    const today = draft.has(named) ? named : await todaysId(context, named);
+    const holder = draft.get(today);
+    if (holder && today !== named && !holder.formerIds.includes(named))
+      draft.set(today, { ...holder, formerIds: [...holder.formerIds, named] });
+  }
 }
 
 async function resolve(

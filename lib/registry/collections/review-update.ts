@@ -22,7 +22,8 @@ export async function reviewUpdate(context: Context, { marketplace, name }: Plug
   const allowance = { ...MOST_PATCHED };
   const moves: ReviewedMove[] = [];
   for (const move of all.toSorted((a, b) => isOwn(b) - isOwn(a))) {
-    if ((move.to ?? move.from).isVisible) moves.push(await compareMove(read, move, allowance));
+    const wasRejected = curated.rejected.has(move.to?.release ?? "");
+    if ((move.to ?? move.from).isVisible) moves.push({ ...(await compareMove(read, move, allowance)), wasRejected });
     await yieldToRequests();
   }
   return { version: update.version, along: alongWith(update, all), moves };
@@ -54,6 +55,12 @@ export function rejectUpdate(
 ): Promise<{ moves: EntryMove[] }> {
   return changeEntries(context, marketplace, async (curated) => {
     const { replaces, release, origin } = await requireUpdate(context, curated, name, version);
+    if (release === replaces.release)
+      throw new PlugportError(
+        "nothing-waiting",
+        `${origin}@${version} is the same release under a new name.`,
+        "Pin the entry to keep its old name.",
+      );
     const rejecting = { ...replaces, waitingState: "rejected" as const };
     const entries = curated.entries.map((entry) => (entry === replaces ? rejecting : entry));
     return { entries, rejects: [release], action: "reject", detail: `${origin}@${version}` };

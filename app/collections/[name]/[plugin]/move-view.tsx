@@ -17,7 +17,7 @@ const LINE_LOOKS: Record<string, string> = {
 };
 
 export function MoveView({ move }: { move: ReviewedMove }): ReactNode {
-  const { origin, from, to, seenAt, isCompared, capabilities, files } = move;
+  const { origin, from, to, seenAt, wasRejected, isCompared, capabilities, files } = move;
   const versions = to === null ? `${from} leaves` : from === null ? `${to} is new` : `${from} → ${to}`;
   return (
     <Section
@@ -32,6 +32,7 @@ export function MoveView({ move }: { move: ReviewedMove }): ReactNode {
       }
     >
       <div className="card divide-line divide-y overflow-hidden text-sm">
+        {wasRejected && <p className="text-caution px-5 py-4">This release was rejected before.</p>}
         {from !== null && !isCompared && (
           <p className="text-muted px-5 py-4">
             The files of {from} are no longer served, so all of this release is shown as new.

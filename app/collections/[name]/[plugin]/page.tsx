@@ -51,7 +51,6 @@ export default async function ReviewPage({ params }: Props): Promise<ReactNode> 
               : "What runs stays the same."}
             {review.moves.length > 1 &&
               ` ${plural(review.moves.length - 1, "other entry changes", "other entries change")} with it.`}
-            {isRejected && " It was rejected before."}
             {entry.pinned && " The entry stays pinned, at whichever release you choose."}
           </>
         )}
