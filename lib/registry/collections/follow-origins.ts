@@ -1,6 +1,7 @@
 // The worker's look at the entries whose origins have moved on: each takes the new release, or notes why it waits.
 import { setImmediate as yieldToOtherJobs } from "node:timers/promises";
 import { eq, lte, or, sql } from "drizzle-orm";
+import { alias } from "drizzle-orm/sqlite-core";
 import { collectionEntries, collections } from "../../../db/collection-schema.ts";
 import { prepared } from "../../../db/prepared.ts";
 import { plugins, releases } from "../../../db/schema.ts";
@@ -18,16 +19,19 @@ type Due = { name: string; key: string; currentId: number | null };
 /** A yank that is undone, or a dependency that arrives, changes no entry's origin. */
 const JUDGE_AGAIN_MS = 10 * 60_000;
 
+const successors = alias(plugins, "successors");
+const offered = sql<number | null>`coalesce(${plugins.currentReleaseId}, ${successors.currentReleaseId})`;
 const selectDue = prepared((connection) =>
   connection
-    .select({ name: collections.name, key: collectionEntries.key, currentId: plugins.currentReleaseId })
+    .select({ name: collections.name, key: collectionEntries.key, currentId: offered })
     .from(collectionEntries)
     .innerJoin(collections, eq(collections.id, collectionEntries.collectionId))
     .innerJoin(releases, eq(releases.id, collectionEntries.releaseId))
     .innerJoin(plugins, eq(plugins.id, releases.pluginId))
+    .leftJoin(successors, eq(successors.id, plugins.renamedToId))
     .where(
       or(
-        sql`${collectionEntries.seenId} is distinct from ${plugins.currentReleaseId}`,
+        sql`${collectionEntries.seenId} is distinct from ${offered}`,
         lte(collectionEntries.judgeAt, sql.placeholder("now")),
       ),
     ),

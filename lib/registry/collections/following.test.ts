@@ -253,7 +253,7 @@ test("a dependency is known by its old name and its new, so it is neither lost n
   await curate("POST", "/entries", { plugins: ["acme/lib@1.0.0"] });
   await release("lib", "2.0.0");
   await release("app", "1.1.0", {}, { dependencies: [{ name: "new", version: "^2" }] });
-  expect(await settled()).toEqual(["app@1.0.0 review 1.1.0", "lib@1.0.0 pinned 2.0.0"]);
+  expect(await settled()).toEqual(["app@1.0.0 conflict 1.1.0", "lib@1.0.0 pinned 2.0.0"]);
 });
 
 test("entries move together only with those that they are linked to", async () => {
