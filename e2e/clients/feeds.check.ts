@@ -170,3 +170,23 @@ test("Claude Code sees an entry's own skills alone, follows a rename, and stops 
   await api("/plugins/acme/new/revoke", { version: (await api("/plugins/acme/new/spec")).version, reason: "Bad" });
   expect(await claude.run("claude plugin marketplace update acme", "claude plugin list")).toContain("failed to load");
 });
+
+test("each client installs a plugin whose entry adds hooks and servers, and Claude Code finds them all", async ({
+  user,
+}) => {
+  const hook = [{ hooks: [{ type: "command", command: "true" }] }];
+  const own = {
+    [MANIFEST]: { name: "p", version: "1.0.0", hooks: { hooks: { PreToolUse: hook } } },
+    "hooks/hooks.json": { hooks: { Setup: hook } },
+  };
+  const entry = { name: "p", source: "./p", hooks: { Stop: hook }, mcpServers: { s: { command: "true" } } };
+  const { url } = await registryOf(user, { [MARKETPLACE]: { name: "acme", plugins: [entry] }, ...within("p", own) });
+  for (const id of CLIENT_IDS) {
+    const client = clientOf(id);
+    await client.add(`${url}/feeds/acme.git`);
+    await client.install("p", "acme");
+    if (id !== "claude-code") continue;
+    expect(await client.run("claude plugin details p@acme")).toMatch(/Hooks \(3\).*MCP servers \(1\)/s);
+    expect(await client.run("claude plugin list")).not.toMatch(/Error|✘|⚠/);
+  }
+});
