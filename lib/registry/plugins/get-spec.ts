@@ -92,7 +92,8 @@ export async function getSpec(context: Context, plugin: PluginName, version: str
   return {
     id,
     ...release,
-    ...(collection !== null && { origin: `${marketplace}/${name}`, dependencies: inCollection(row.dependencies) }),
+    origin: collection === null ? undefined : `${marketplace}/${name}`,
+    dependencies: collection === null ? row.dependencies : inCollection(row.dependencies),
     reason: reason ?? undefined,
     deprecated: deprecated ?? undefined,
     archive: `/api/v1/archives/${hexOf(row.digest)}.tar.gz`,

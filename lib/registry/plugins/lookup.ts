@@ -57,7 +57,7 @@ export function lookup<Row>(
   const collected = prepared((connection) => build(connection, COLLECTED));
   return async (context, plugin, more) => {
     const { read } = context.registry.db;
-    const values = { ...namedPlugin(context, plugin), ...more };
+    const values = Object.assign(namedPlugin(context, plugin), more);
     const rows = await own(read).execute(values);
     return rows.length > 0 ? rows : collected(read).execute(values);
   };
