@@ -1,5 +1,5 @@
 import { index, integer, primaryKey, real, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import type { WaitingState } from "../lib/format/collections.ts";
+import type { JudgedState } from "../lib/format/collections.ts";
 import { users } from "./account-schema.ts";
 import { releases } from "./schema.ts";
 
@@ -57,7 +57,7 @@ export const collectionEntries = sqliteTable(
     judgeAt: integer(),
     /** The release that it has not taken, why not, and when that is old enough. */
     waitingId: integer(),
-    waitingState: text().$type<WaitingState>(),
+    waitingState: text().$type<JudgedState>(),
     waitingUntil: text(),
     /** Origins' ids by which other entries may still need it. */
     formerIds: text({ mode: "json" }).$type<string[]>().notNull(),

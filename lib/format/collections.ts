@@ -6,6 +6,8 @@ export const LONGEST_WAIT_HOURS = 365 * 24;
 
 export const WAITING_STATES = ["age", "review", "conflict", "rejected", "pinned"] as const;
 export type WaitingState = (typeof WAITING_STATES)[number];
+/** The others follow from the pin and the rejections, and are not stored. */
+export type JudgedState = Exclude<WaitingState, "rejected" | "pinned">;
 
 export interface CollectionEntry {
   name: string;

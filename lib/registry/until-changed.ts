@@ -1,16 +1,19 @@
 import { LRUCache } from "lru-cache";
 import type { Database } from "../../db/database.ts";
+import { sightOf } from "./access.ts";
+import type { Context } from "./registry.ts";
 
 /**
- * Keeps what was worked out from the database until any process changes what it lists. The key must hold all else that
- * the value depends on, the viewer's sight above all. Requests that come at once share one computation.
+ * Keeps what was worked out from the database until any process changes what it lists. Viewers share a value only
+ * if they have the same sight, and the key must hold all else that it depends on. Requests that come at once share one computation.
  */
 export function untilChanged<Value>(
   mostBytes: number,
   sizeOf: (value: Value) => number,
-): (db: Database, key: string, compute: () => Promise<Value>) => Promise<Value> {
+): (context: Context, key: string, compute: () => Promise<Value>) => Promise<Value> {
   const caches = new WeakMap<Database, { revision: number; values: LRUCache<string, Promise<Value>> }>();
-  return async (db, key, compute) => {
+  return async (context, ownKey, compute) => {
+    const [{ db }, key] = [context.registry, `${sightOf(context).sight} ${ownKey}`];
     const revision = await db.revision();
     const kept = caches.get(db);
     const values =

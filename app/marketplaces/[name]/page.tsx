@@ -2,7 +2,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { nameKey } from "../../../lib/format/identity.ts";
 import { plural, revealControls } from "../../../lib/format/text.ts";
-import { getCollection } from "../../../lib/registry/collections/get-collection.ts";
+import { getWaitHours } from "../../../lib/registry/collections/get-collection.ts";
 import { describeFeed } from "../../../lib/registry/feeds/client-commands.ts";
 import { getMarketplace } from "../../../lib/registry/marketplaces/get-marketplaces.ts";
 import { searchPlugins } from "../../../lib/registry/plugins/search-plugins.ts";
@@ -77,7 +77,7 @@ export default async function MarketplacePage({ params, searchParams }: Props): 
             <AboutCollection
               marketplace={marketplace}
               feedUrl={feed.url}
-              waitHours={(await getCollection(context, name)).waitHours}
+              waitHours={await getWaitHours(context, name)}
             />
           ) : (
             <AboutMarketplace marketplace={marketplace} feedUrl={feed.url} />

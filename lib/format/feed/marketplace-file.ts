@@ -8,7 +8,7 @@ export interface FeedEntry {
   name: string;
   version: string;
   listing: Listing;
-  /** As `servedDependencies` gives them. */
+  /** Those in the same feed name no marketplace. */
   dependencies: Dependency[];
   source: string | { source: "url"; url: string; sha: string };
   /** Clients pass over it. It says which release this is. */
@@ -60,12 +60,6 @@ export function marketplaceFileOf(contents: FeedContents): string {
     ...(carried.length > 0 && { renames: Object.fromEntries(carried) }),
     plugins: entries.toSorted((a, b) => compareText(a.name, b.name)).map(entryOf),
   });
-}
-
-/** A dependency in the feed itself names no marketplace, since the feed may go by another name. */
-export function servedDependencies(dependencies: Dependency[], marketplace: string): Dependency[] {
-  const own = marketplace.toLowerCase();
-  return dependencies.map((each) => (each.marketplace?.toLowerCase() === own ? { ...each, marketplace: null } : each));
 }
 
 /** A long one is not indented, which could swell it fifty times. */

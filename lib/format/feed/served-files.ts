@@ -17,7 +17,7 @@ export interface ServedRelease {
   name: string;
   version: string;
   entry: JsonObject;
-  /** As `servedDependencies` gives them. */
+  /** Those in the same feed name no marketplace. */
   dependencies: Dependency[];
 }
 
@@ -48,7 +48,7 @@ export function changesFor(release: ServedRelease, files: PluginFiles): FileChan
   const [, shared] = usable.find(([path]) => path === SHARED_MANIFEST) ?? usable[0] ?? ["", bare];
 
   const generated = new Map<string, JsonObject>();
-  for (const [path, reading] of [...usable, [SHARED_MANIFEST, shared] as const]) {
+  for (const [path, reading] of new Map([...usable, [SHARED_MANIFEST, shared]])) {
     if (!CLIENT_MANIFESTS.includes(path)) continue;
     const isShared = path === SHARED_MANIFEST;
     const own = isObject(reading.manifest.value) ? reading.manifest.value : {};

@@ -34,9 +34,7 @@ export function pinEntry(
 ): Promise<{ moves: EntryMove[] }> {
   return changeEntries(context, marketplace, (curated) => {
     const entry = requireEntry(curated, name);
-    // Until it is judged again, nothing true is known of why a release waits.
-    const changed = { ...entry, pinned, waitingState: pinned ? ("pinned" as const) : null };
-    const entries = curated.entries.map((each) => (each === entry ? changed : each));
+    const entries = curated.entries.map((each) => (each === entry ? { ...entry, pinned } : each));
     return { entries, action: pinned ? "pin" : "unpin", detail: `${entry.origin}@${entry.version}` };
   });
 }

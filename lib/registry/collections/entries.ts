@@ -9,7 +9,7 @@ import type { Dependency, ReleaseIdentity, ReleaseStatus, Trust } from "../../fo
 import { quote } from "../../format/text.ts";
 import { releaseIsVisible, releaseSightNeeded, sightOf } from "../access.ts";
 import { pluginNotFound } from "../plugins/get-spec.ts";
-import { lookup } from "../plugins/lookup.ts";
+import { hasVersion, lookup } from "../plugins/lookup.ts";
 import { selectReleases } from "../plugins/select-releases.ts";
 import type { Context } from "../registry.ts";
 import { releaseStatus } from "../withdrawal/status.ts";
@@ -66,7 +66,7 @@ const RELEASE = {
 };
 
 const selectRelease = lookup((connection, { isServed }) =>
-  selectReleases(connection, RELEASE).where(and(isServed, eq(releases.version, sql.placeholder("version")))),
+  selectReleases(connection, RELEASE).where(and(isServed, hasVersion)),
 );
 
 export async function readEntries(context: Context, collection: CollectionRow): Promise<Curated> {

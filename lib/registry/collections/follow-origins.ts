@@ -1,12 +1,12 @@
 // The worker's look at the entries whose origins have moved on: each takes the new release, or notes why it waits.
 import { setImmediate as yieldToOtherJobs } from "node:timers/promises";
 import { eq, lte, or, sql } from "drizzle-orm";
-import { alias } from "drizzle-orm/sqlite-core";
 import { collectionEntries, collections } from "../../../db/collection-schema.ts";
 import { prepared } from "../../../db/prepared.ts";
 import { plugins, releases } from "../../../db/schema.ts";
 import { groupBy } from "../../format/group-by.ts";
 import { ITSELF } from "../access.ts";
+import { successors } from "../plugins/select-releases.ts";
 import type { Context, Registry } from "../registry.ts";
 import { findCollection } from "./collection-row.ts";
 import { findRelease, readEntries, type Entry, type EntryRow } from "./entries.ts";
@@ -19,7 +19,6 @@ type Due = { name: string; key: string; currentId: number | null };
 /** A yank that is undone, or a dependency that arrives, changes no entry's origin. */
 const JUDGE_AGAIN_MS = 10 * 60_000;
 
-const successors = alias(plugins, "successors");
 const offered = sql<number | null>`coalesce(${plugins.currentReleaseId}, ${successors.currentReleaseId})`;
 const selectDue = prepared((connection) =>
   connection

@@ -1,6 +1,7 @@
 import { and, count, eq, inArray, isNull } from "drizzle-orm";
 import { users } from "../../../db/account-schema.ts";
 import { collectionEntries, collections, curators } from "../../../db/collection-schema.ts";
+import type { Connection } from "../../../db/database.ts";
 import { plugins, releases } from "../../../db/schema.ts";
 import type { Collection, CollectionEntry } from "../../format/collections.ts";
 import { nameKey } from "../../format/identity.ts";
@@ -10,7 +11,7 @@ import { releaseIsVisible, requireReader, sightOf } from "../access.ts";
 import { selectReleases } from "../plugins/select-releases.ts";
 import type { Context } from "../registry.ts";
 import { isActive } from "../withdrawal/status.ts";
-import { curates, requireCollection } from "./collection-row.ts";
+import { curates, requireCollection, type CollectionRow } from "./collection-row.ts";
 import { dependantsIn, readEntries, usableReleases, type Entry } from "./entries.ts";
 import { lastStepOf } from "./roll-back.ts";
 
@@ -22,8 +23,9 @@ export async function getCollection(context: Context, name: string): Promise<Col
   const usable = await usableReleases(context, [...new Set(others)]);
   const dependants = dependantsIn(entries);
   function describe(entry: Entry): CollectionEntry {
-    const { origin, version, status, pinned, dependency, waitingState: state, waitingUntil: until } = entry;
+    const { origin, version, status, pinned, dependency, waitingUntil: until } = entry;
     const next = usable.get(entry.waitingId ?? 0);
+    const state = next && curated.rejected.has(next.release) ? "rejected" : pinned ? "pinned" : entry.waitingState;
     return {
       name: entry.name,
       origin,
@@ -38,21 +40,20 @@ export async function getCollection(context: Context, name: string): Promise<Col
       waiting: next && state ? { version: next.version, state, until } : null,
     };
   }
-  const isCurator = await curates(read, context.viewer, collection);
-  const people = await read
-    .select({ email: users.email })
-    .from(curators)
-    .innerJoin(users, eq(users.id, curators.userId))
-    .where(eq(curators.collectionId, collection.id))
-    .orderBy(users.email);
   const unserved = entries.filter(({ isVisible }) => !isVisible).map((entry) => entry.name);
   return {
     name: collection.name,
     description: collection.description,
     waitHours: collection.waitHours,
     entries: entries.filter(({ isVisible }) => isVisible).map(describe),
-    curation: isCurator ? { curators: people.map(({ email }) => email), unserved } : null,
+    curation: (await curates(read, context.viewer, collection))
+      ? { curators: await curatorsOf(read, collection), unserved }
+      : null,
   };
+}
+
+export async function getWaitHours(context: Context, name: string): Promise<number> {
+  return (await requireCollection(context, context.registry.db.read, name)).waitHours;
 }
 
 /** Collections in the shape of marketplaces: all, the one with a `name`, or the viewer's own. */
@@ -99,4 +100,14 @@ export async function listCollections(
     frozen: false,
     repository: null,
   }));
+}
+
+async function curatorsOf(read: Connection, collection: CollectionRow): Promise<string[]> {
+  const people = await read
+    .select({ email: users.email })
+    .from(curators)
+    .innerJoin(users, eq(users.id, curators.userId))
+    .where(eq(curators.collectionId, collection.id))
+    .orderBy(users.email);
+  return people.map(({ email }) => email);
 }

@@ -1,7 +1,7 @@
 // Whether an entry takes its origin's new release unasked.
 import { LRUCache } from "lru-cache";
 import { attempt } from "../../format/attempt.ts";
-import type { WaitingState } from "../../format/collections.ts";
+import type { JudgedState } from "../../format/collections.ts";
 import { isPlugportError } from "../../format/errors.ts";
 import { leastSighted } from "../access.ts";
 import type { Context } from "../registry.ts";
@@ -11,16 +11,16 @@ import { movesBetween, type Move } from "./moves.ts";
 import { planUpdate, type Update } from "./plan-update.ts";
 
 /** `until` is when all that would come in is old enough. */
-export type Verdict = { entries: Entry[] } | { state: WaitingState; until?: number };
+export type Verdict = { entries: Entry[] } | { state: JudgedState; until?: number };
 
 const HOUR_MS = 3_600_000;
 
 /** By the two releases' hashes, so that what waits is not read again each time it is judged. */
 const changesWhatRuns = new LRUCache<string, boolean>({ max: 10_000 });
 
-export async function judgeUpdate({ registry }: Context, curated: Curated, update: Update): Promise<Verdict> {
-  if (curated.rejected.has(update.release)) return { state: "rejected" };
-  if (update.replaces.pinned) return { state: "pinned" };
+/** Null if a curator's pin or rejection has settled it. */
+export async function judgeUpdate({ registry }: Context, curated: Curated, update: Update): Promise<Verdict | null> {
+  if (update.replaces.pinned || curated.rejected.has(update.release)) return null;
   // Nothing may come in that someone who has the entry today could not see.
   const context = leastSighted(registry, update.replaces.sightNeeded);
   const entries = await attempt(() => planUpdate(context, curated, update));

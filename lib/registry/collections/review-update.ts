@@ -61,9 +61,7 @@ export function rejectUpdate(
         `${origin}@${version} is the same release under a new name.`,
         "Pin the entry to keep its old name.",
       );
-    const rejecting = { ...replaces, waitingState: "rejected" as const };
-    const entries = curated.entries.map((entry) => (entry === replaces ? rejecting : entry));
-    return { entries, rejects: [release], action: "reject", detail: `${origin}@${version}` };
+    return { entries: curated.entries, rejects: [release], action: "reject", detail: `${origin}@${version}` };
   });
 }
 

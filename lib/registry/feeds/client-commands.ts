@@ -8,7 +8,6 @@ import { nameKey } from "../../format/identity.ts";
 import type { Dependency } from "../../format/model.ts";
 import { inRange } from "../../format/range.ts";
 import { shellWord } from "../../format/text.ts";
-import { sightOf } from "../access.ts";
 import { requireCatalog, type Catalog } from "../marketplaces/catalog.ts";
 import type { PluginName } from "../plugins/lookup.ts";
 import type { Context } from "../registry.ts";
@@ -73,23 +72,25 @@ export async function commandsForPlugin(
 }
 
 export function describeFeed(context: Context, marketplace: string, base: string): Promise<FeedSummary> {
-  const key = `${sightOf(context).sight} ${base} ${nameKey(marketplace)}`;
-  return keptSummary(context.registry.db, key, () => summarize(context, marketplace, base));
+  const key = `${base} ${nameKey(marketplace)}`;
+  return keptSummary(context, key, () => summarize(context, marketplace, base));
 }
 
 async function summarize(context: Context, marketplace: string, base: string): Promise<FeedSummary> {
   const catalog = await requireCatalog(context, marketplace);
   const { plugins, leftOut } = await listFeed(context, catalog);
   const steps = plugins.map((plugin) => ({ catalog, plugin }));
-  const example = steps.filter(({ plugin }) => plugin.dependencies.length === 0).slice(0, 1);
-  const obstacle = `The feed is empty${leftOut.length > 0 ? ": every plugin is left out of it" : ""}.`;
+  const example = steps.find(({ plugin }) => plugin.dependencies.length === 0) ?? steps[0];
+  let commands = blocked(`The feed is empty${leftOut.length > 0 ? ": every plugin is left out of it" : ""}.`);
+  if (example?.plugin.dependencies.length === 0) commands = commandsOf([example], base, steps);
+  else if (example) commands = await commandsForPlugin(context, { ...example.plugin, marketplace }, base);
   return {
     name: feedName(catalog.name),
     url: urlOf(catalog, steps, base),
     count: plugins.length,
     leftOut,
-    example: example[0]?.plugin.name ?? null,
-    commands: steps.length > 0 ? commandsOf(example, base, steps) : blocked(obstacle),
+    example: example?.plugin.name ?? null,
+    commands,
   };
 }
 

@@ -181,6 +181,15 @@ test("on a public registry, what took credentials is in the signed-in feed alone
   expect([...answers]).toEqual(["401 Nothing public is at this address. 404"]);
 });
 
+test("a marketplace whose plugins all have dependencies still gets commands that install one", async () => {
+  const registry = await registryWith({ app: manifestOf("app", { dependencies: ["far@other"] }) });
+  await registry.add(createRepository(marketplaceOf({ far: {} }, { name: "other" })).path);
+  expect((await summaryOf(registry)).commands.clients[1]?.install.slice(2)).toEqual([
+    "codex plugin add far@other",
+    "codex plugin add app@acme",
+  ]);
+});
+
 test("a plugin's commands bring what it needs, or say why no client can", async () => {
   const { registry, release } = await installing({
     app: manifestOf("app", { dependencies: [{ name: "lib", version: "^1" }] }),

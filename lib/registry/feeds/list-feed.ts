@@ -1,18 +1,16 @@
 // What a feed lists for one viewer. It reads no file, so pages can ask too.
-import { and, eq, sql } from "drizzle-orm";
-import { alias } from "drizzle-orm/sqlite-core";
+import { and, eq } from "drizzle-orm";
 import { collectionEntries } from "../../../db/collection-schema.ts";
 import { contents, marketplaces, plugins, releases } from "../../../db/schema.ts";
-import { inCollection } from "../../format/dependencies.ts";
-import { servedDependencies, whyLeftOut, type LeftOut } from "../../format/feed/marketplace-file.ts";
+import { whyLeftOut, type LeftOut } from "../../format/feed/marketplace-file.ts";
 import { nameOf } from "../../format/identity.ts";
 import type { Dependency, Format, HostSupport, Listing, ReleaseStatus } from "../../format/model.ts";
 import { because } from "../../format/withdrawn.ts";
 import { releaseIsPublic, releaseIsVisible, sightOf } from "../access.ts";
-import type { Catalog } from "../marketplaces/catalog.ts";
+import { servedDependencies, type Catalog } from "../marketplaces/catalog.ts";
 import { listReleases } from "../plugins/get-spec.ts";
-import { lookup } from "../plugins/lookup.ts";
-import { selectReleases } from "../plugins/select-releases.ts";
+import { hasVersion, lookup } from "../plugins/lookup.ts";
+import { selectReleases, successors } from "../plugins/select-releases.ts";
 import type { Context } from "../registry.ts";
 import { lastGoodOf, releaseStatus, withdrawalReason } from "../withdrawal/status.ts";
 
@@ -51,7 +49,7 @@ const selectCurrent = lookup((connection, { isServed, isCurrent }) =>
   selectReleases(connection, FIELDS).where(and(isServed, isCurrent)),
 );
 const selectVersion = lookup((connection, { isServed }) =>
-  selectReleases(connection, FIELDS).where(and(isServed, eq(releases.version, sql.placeholder("version")))),
+  selectReleases(connection, FIELDS).where(and(isServed, hasVersion)),
 );
 
 /** With `only`, just that plugin. */
@@ -73,8 +71,7 @@ export async function listFeed(
     const { name, version, status, dependencies } = plugin;
     const reason =
       status === "active" ? whyLeftOut(plugin) : `Its release ${version} is ${status}${because(plugin.reason)}`;
-    const needs = catalog.collection ? inCollection(dependencies) : servedDependencies(dependencies, catalog.name);
-    if (reason === null) feed.plugins.push({ ...plugin, dependencies: needs });
+    if (reason === null) feed.plugins.push({ ...plugin, dependencies: servedDependencies(catalog, dependencies) });
     else feed.leftOut.push({ name, reason });
   }
   return feed;
@@ -91,7 +88,6 @@ export async function listRenames({ registry }: Context, { id, collection }: Cat
       formerIds.map((former): [string, string] => [nameOf(former), name]),
     );
   }
-  const successors = alias(plugins, "successors");
   const rows = await read
     .select({ former: plugins.name, name: successors.name })
     .from(plugins)

@@ -2,17 +2,16 @@
 import { eq } from "drizzle-orm";
 import { marketplaces, releases } from "../../../db/schema.ts";
 import { errorCode, PlugportError } from "../../format/errors.ts";
-import { marketplaceFileOf, servedDependencies } from "../../format/feed/marketplace-file.ts";
+import { marketplaceFileOf } from "../../format/feed/marketplace-file.ts";
 import { feedName, releaseTag } from "../../format/feed/names.ts";
 import { commitOf, gitObject, type Commit } from "../../format/git/objects.ts";
 import type { Repository } from "../../format/git/upload-pack.ts";
 import { nameKey, splitId } from "../../format/identity.ts";
 import { CLAUDE_MARKETPLACE } from "../../format/marketplace/locations.ts";
 import { withdrawn } from "../../format/withdrawn.ts";
-import { sightOf } from "../access.ts";
 import { countInstall } from "../content/count-installs.ts";
 import { findHolders } from "../content/get-archive.ts";
-import { requireCatalog } from "../marketplaces/catalog.ts";
+import { requireCatalog, servedDependencies } from "../marketplaces/catalog.ts";
 import { getSpec } from "../plugins/get-spec.ts";
 import type { PluginName } from "../plugins/lookup.ts";
 import type { Context } from "../registry.ts";
@@ -28,10 +27,10 @@ const keptFeed = untilChanged<Commit>(CACHE_BYTES, ({ objects }) => objects.redu
 
 /** `registryUrl` is the address at which the client reaches this registry. */
 export async function openFeed(context: Context, name: string, registryUrl: string): Promise<Repository> {
-  const key = `${sightOf(context).sight} ${registryUrl} ${nameKey(name)}`;
+  const key = `${registryUrl} ${nameKey(name)}`;
   const { id, objects } = await orChallenge(
     context,
-    keptFeed(context.registry.db, key, () => buildFeed(context, name, registryUrl)),
+    keptFeed(context, key, () => buildFeed(context, name, registryUrl)),
   );
   return { commit: id, tag: null, objects: () => Promise.resolve(objects) };
 }
@@ -44,7 +43,7 @@ export async function openRelease(context: Context, plugin: PluginName, version:
     throw new PlugportError("release-revoked", withdrawn(spec).message, "Update the marketplace.");
   const catalog = await requireCatalog(context, plugin.marketplace);
   const { name } = splitId(spec.id);
-  const release = { ...spec, name, dependencies: servedDependencies(spec.dependencies, catalog.name) };
+  const release = { ...spec, name, dependencies: servedDependencies(catalog, spec.dependencies) };
   const [built] = await withCommits(registry, catalog, [release]);
   if (!built) throw new Error(`${spec.id} got no commit`);
   return {

@@ -34,7 +34,7 @@ const oneAtATime = pLimit(1);
 
 const selectCommit = prepared((connection) =>
   connection
-    .select({ commit: feedCommits.commit })
+    .select()
     .from(feedCommits)
     .where(eq(feedCommits.release, sql.placeholder("release"))),
 );
@@ -67,8 +67,8 @@ export async function withCommits<Each extends Release>(
   const found: (Each & { commit: string })[] = [];
   const missing: Each[] = [];
   for (const release of releases) {
-    const commit = await storedCommit(registry.db.read, catalog, release);
-    if (commit) found.push({ ...release, commit });
+    const stored = await storedCommit(registry.db.read, catalog, release);
+    if (stored) found.push({ ...release, commit: stored.commit });
     else missing.push(release);
   }
   if (missing.length === 0) return found;
@@ -122,8 +122,12 @@ export function commitFor({ name, version }: Release, own: GitFile[], changes: F
   return commitOf(served, `${name} ${version}`);
 }
 
-async function storedCommit(connection: Connection, catalog: Catalog, release: Release): Promise<string | undefined> {
-  return (await selectCommit(connection).execute({ release: keyOf(catalog, release) }))[0]?.commit;
+export async function storedCommit(
+  connection: Connection,
+  catalog: Catalog,
+  release: Release,
+): Promise<typeof feedCommits.$inferSelect | undefined> {
+  return (await selectCommit(connection).execute({ release: keyOf(catalog, release) }))[0];
 }
 
 export function keyOf(catalog: Catalog, { name, version }: Release): string {

@@ -1,7 +1,7 @@
 import { eq, sql } from "drizzle-orm";
 import { LRUCache } from "lru-cache";
 import type { Connection } from "../../../db/database.ts";
-import { feedCommits, gitBlobs } from "../../../db/feed-schema.ts";
+import { gitBlobs } from "../../../db/feed-schema.ts";
 import { prepared } from "../../../db/prepared.ts";
 import { files } from "../../../db/schema.ts";
 import type { FileChanges } from "../../format/feed/served-files.ts";
@@ -10,7 +10,7 @@ import { zlibStream } from "../../format/git/pack.ts";
 import { decodeText } from "../../format/text.ts";
 import { readDeflated, readFile } from "../content/read-files.ts";
 import type { Catalog } from "../marketplaces/catalog.ts";
-import { commitFor, keyOf, type Release } from "./release-commits.ts";
+import { commitFor, keyOf, storedCommit, type Release } from "./release-commits.ts";
 
 const LARGEST_KEPT = 2 * 1024 * 1024;
 /** What an object takes besides its bytes. */
@@ -19,12 +19,6 @@ const OBJECT_BYTES = 500;
 /** By commit, so an entry can never be stale. Access is checked before every look. */
 const kept = new LRUCache<string, GitObject[]>({ maxSize: 32 * 1024 * 1024 });
 
-const selectChanges = prepared((connection) =>
-  connection
-    .select()
-    .from(feedCommits)
-    .where(eq(feedCommits.release, sql.placeholder("release"))),
-);
 const selectGitFiles = prepared((connection) =>
   connection
     .select({
@@ -61,7 +55,7 @@ export async function objectsOf(
 }
 
 async function readObjects(connection: Connection, catalog: Catalog, release: Release): Promise<GitObject[]> {
-  const [stored] = await selectChanges(connection).execute({ release: keyOf(catalog, release) });
+  const stored = await storedCommit(connection, catalog, release);
   if (!stored) throw new Error(`${keyOf(catalog, release)} has no commit`);
   const changes: FileChanges = JSON.parse(
     decodeText(await readFile(connection, { hash: stored.changesHash, size: stored.changesSize })),

@@ -1,7 +1,10 @@
 // What a marketplace and a collection have in common: a name, and the releases that are listed under it.
 import { sql, type SQL } from "drizzle-orm";
 import { marketplaces } from "../../../db/schema.ts";
-import { requireReader } from "../access.ts";
+import { inCollection } from "../../format/dependencies.ts";
+import { nameKey } from "../../format/identity.ts";
+import type { Dependency } from "../../format/model.ts";
+import { ANONYMOUS, requireReader, seesPrivate } from "../access.ts";
 import { findCollection, isListedIn, type CollectionRow } from "../collections/collection-row.ts";
 import { isCurrent } from "../plugins/select-releases.ts";
 import type { Context } from "../registry.ts";
@@ -22,6 +25,14 @@ export async function requireCatalog(context: Context, name: string): Promise<Ca
   if (collection && !collection.removed)
     return { ...collection, owner: null, collection, isHidden: isPrivate, lists: isListedIn(collection) };
   const row = await requireVisibleRow(context, db.read, name);
-  const isHidden = isPrivate || (row.private && row.audience !== "everyone");
+  const isHidden = isPrivate || (row.private && !seesPrivate({ ...context, viewer: ANONYMOUS }, row));
   return { ...row, collection: null, isHidden, lists: sql`(${marketplaces.id} = ${row.id} and ${isCurrent})` };
+}
+
+/** A dependency that the catalog itself lists names no marketplace, since its feed may go by another name. */
+export function servedDependencies({ name, collection }: Catalog, declared: Dependency[]): Dependency[] {
+  if (collection) return inCollection(declared);
+  return declared.map((each) =>
+    nameKey(each.marketplace ?? "") === nameKey(name) ? { ...each, marketplace: null } : each,
+  );
 }

@@ -1,4 +1,4 @@
-import { and, eq, sql } from "drizzle-orm";
+import { and } from "drizzle-orm";
 import { contents, marketplaces, plugins, releases } from "../../../db/schema.ts";
 import { splitId } from "../../format/identity.ts";
 import type { Assessment, Components, InstallSpec, Listing } from "../../format/model.ts";
@@ -8,7 +8,7 @@ import { findFile, readFile } from "../content/read-files.ts";
 import { foreignOwnerOf } from "../ownership/foreign-owner.ts";
 import type { Context } from "../registry.ts";
 import { getSpec, listReleases, pluginNotFound, type ReleaseSummary } from "./get-spec.ts";
-import { lookup, type PluginName } from "./lookup.ts";
+import { hasVersion, lookup, type PluginName } from "./lookup.ts";
 import { followRenames, renamedTo } from "./renames.ts";
 import { selectReleases } from "./select-releases.ts";
 
@@ -50,7 +50,7 @@ const selectDetail = lookup((connection, { isServed }) =>
     delisting: plugins.delisting,
     upstream: plugins.upstream,
     home: marketplaces.source,
-  }).where(and(isServed, eq(releases.version, sql.placeholder("version")))),
+  }).where(and(isServed, hasVersion)),
 );
 
 /** A plugin at one version: by default the current one, or the newest if it is delisted. */

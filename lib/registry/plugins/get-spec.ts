@@ -1,4 +1,4 @@
-import { and, eq, sql } from "drizzle-orm";
+import { and, sql } from "drizzle-orm";
 import { contents, marketplaces, plugins, releases } from "../../../db/schema.ts";
 import { inCollection } from "../../format/dependencies.ts";
 import { hexOf } from "../../format/digest.ts";
@@ -9,7 +9,7 @@ import { effectiveTrust } from "../../format/trust.ts";
 import { because, withdrawn } from "../../format/withdrawn.ts";
 import type { Context } from "../registry.ts";
 import { deprecationReason, isGood, lastGoodOf, releaseStatus, withdrawalReason } from "../withdrawal/status.ts";
-import { lookup, type PluginName } from "./lookup.ts";
+import { hasVersion, lookup, type PluginName } from "./lookup.ts";
 import { renamedTo } from "./renames.ts";
 import { NEWEST_FIRST, selectReleases } from "./select-releases.ts";
 
@@ -57,9 +57,7 @@ const selectCurrent = lookup((connection, { isServed, isCurrent, collection }) =
   selectReleases(connection, { ...SPEC, collection }).where(and(isServed, isCurrent)),
 );
 const selectVersion = lookup((connection, { isServed, collection }) =>
-  selectReleases(connection, { ...SPEC, collection }).where(
-    and(isServed, eq(releases.version, sql.placeholder("version"))),
-  ),
+  selectReleases(connection, { ...SPEC, collection }).where(and(isServed, hasVersion)),
 );
 const selectAll = lookup((connection, { isServed, isCurrent, isRejected }) =>
   selectReleases(connection, {

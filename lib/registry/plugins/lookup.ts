@@ -49,6 +49,8 @@ const COLLECTED: Naming = {
   collection: sql`(select ${collections.name} ${named})`,
 };
 
+export const hasVersion: SQL = eq(releases.version, sql.placeholder("version"));
+
 /** A query for the releases of one name. Collections are asked only when no marketplace answers. */
 export function lookup<Row>(
   build: (connection: Connection, naming: Naming) => { prepare(): { execute(values: Values): PromiseLike<Row[]> } },

@@ -1,15 +1,13 @@
 import { and, eq, ne, sql } from "drizzle-orm";
-import { alias } from "drizzle-orm/sqlite-core";
 import { collectionEntries, collections } from "../../../db/collection-schema.ts";
 import { prepared } from "../../../db/prepared.ts";
 import { marketplaces, plugins, releases } from "../../../db/schema.ts";
 import { nameKey, nameOf } from "../../format/identity.ts";
 import { marketplaceIsVisible, releaseIsVisible } from "../access.ts";
 import type { Context } from "../registry.ts";
-import { lookup, namedPlugin, type PluginName } from "./lookup.ts";
-import { selectReleases } from "./select-releases.ts";
+import { hasVersion, lookup, namedPlugin, type PluginName } from "./lookup.ts";
+import { selectReleases, successors } from "./select-releases.ts";
 
-const successors = alias(plugins, "successors");
 const selectRename = prepared((connection) =>
   connection
     .select({ marketplace: marketplaces.name, former: plugins.name, name: successors.name })
@@ -39,9 +37,7 @@ const selectRenamedEntries = prepared((connection) =>
 );
 
 const selectVersion = lookup((connection, { isServed }) =>
-  selectReleases(connection, { id: releases.id }).where(
-    and(isServed, eq(releases.version, sql.placeholder("version"))),
-  ),
+  selectReleases(connection, { id: releases.id }).where(and(isServed, hasVersion)),
 );
 
 /** The name that a request means today. A former name still means its own releases, which locks may name. */

@@ -1,5 +1,5 @@
 import { asc, desc, eq, sql, type SQL } from "drizzle-orm";
-import type { SelectedFields, SQLiteSelect } from "drizzle-orm/sqlite-core";
+import { alias, type SelectedFields, type SQLiteSelect } from "drizzle-orm/sqlite-core";
 import type { Connection } from "../../../db/database.ts";
 import { contents, marketplaces, plugins, releases } from "../../../db/schema.ts";
 
@@ -7,6 +7,9 @@ export const isCurrent: SQL = sql`(${plugins.currentReleaseId} = ${releases.id} 
 
 /** What was found in history comes after all that was ever listed. */
 export const NEWEST_FIRST: SQL[] = [asc(releases.historical), desc(releases.createdAt), desc(releases.id)];
+
+/** For a join from a former name to the plugin that it now means. */
+export const successors = alias(plugins, "successors");
 
 type Joined = Record<"releases" | "plugins" | "marketplaces" | "contents", "not-null">;
 

@@ -18,7 +18,7 @@ import { learnStandings } from "../policy/learn-standings.ts";
 import { gateProblems } from "../policy/problems.ts";
 import { subjectOf } from "../policy/subject.ts";
 import { changeState } from "../state/change-state.ts";
-import { disagreementsOf, driftOf } from "../state/drift.ts";
+import { driftOf, sharedFaultsOf } from "../state/drift.ts";
 import { isSame } from "../state/is-same.ts";
 import { readStates } from "../state/read-state.ts";
 import { isLocked, put, requireTrust, type Entry, type LockedEntry } from "../state/state.ts";
@@ -83,10 +83,7 @@ async function syncScope(plan: Plan, { frozen = false, yes }: SyncOptions): Prom
   const typo = state.damage.find(({ isTyped }) => isTyped);
   if (typo) throw new PlugportError(typo.code, typo.message, typo.hint);
   const isDamaged = state.damage.some(({ file }) => file !== "personal");
-  const faults = [
-    ...state.damage.flatMap(({ file, message }) => (file === "personal" ? [] : message.replace(/\.$/, ""))),
-    ...disagreementsOf(state),
-  ];
+  const faults = sharedFaultsOf(state);
   if (frozen && faults.length > 0) throw outdated(faults, isDamaged);
   if (faults.length > 0) requireTrust(state);
   // Restoring what is locked runs nothing and approves nothing, so it takes no trust.

@@ -16,7 +16,7 @@ import { breachesOf, edgesOf } from "../plan/graph.ts";
 import { bring, planning, type Plan } from "../plan/plan.ts";
 import { learnStandings } from "../policy/learn-standings.ts";
 import { subjectOf } from "../policy/subject.ts";
-import { disagreementsOf } from "../state/drift.ts";
+import { sharedFaultsOf } from "../state/drift.ts";
 import { SYNC_HINT } from "../state/find-plugin.ts";
 import { linkedPath } from "../state/paths.ts";
 import { readState } from "../state/read-state.ts";
@@ -124,16 +124,8 @@ async function fill(
 }
 
 function requireWholeLock(state: State): LockedEntry[] {
-  const [fault] = [
-    ...state.damage.filter(({ file }) => file !== "personal").map(({ message }) => message),
-    ...disagreementsOf(state),
-  ];
-  if (fault)
-    throw new PlugportError(
-      "lock-outdated",
-      `The lockfile cannot be exported as it is: ${fault.replace(/\.$/, "")}.`,
-      SYNC_HINT,
-    );
+  const [fault] = sharedFaultsOf(state);
+  if (fault) throw new PlugportError("lock-outdated", `The lockfile cannot be exported as it is: ${fault}.`, SYNC_HINT);
   const locked = [...state.plugins.values()].filter(isLocked);
   if (locked.length === 0)
     throw new PlugportError(

@@ -24,3 +24,9 @@ export function disagreementsOf({ plugins, strays }: State): string[] {
     ...strays.map((id) => `${id} is in plugport.lock but not in plugport.json`),
   ];
 }
+
+/** All that keeps the project file and the lockfile from being used as they are, each with no full stop. */
+export function sharedFaultsOf(state: State): string[] {
+  const damage = state.damage.flatMap(({ file, message }) => (file === "personal" ? [] : message.replace(/\.$/, "")));
+  return [...damage, ...disagreementsOf(state)];
+}
